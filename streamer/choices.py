@@ -3,6 +3,7 @@
 from typing import Literal
 
 Kind = Literal["post", "checkin", "interaction", "vote", "item", "deletion"]
+Action = Literal["visit", "view", "click", "save", "cart", "purchase", "return", "dismiss"]
 Method = Literal["default", "paper", "plain"]
 ReviewMethod = Literal["default", "empathy", "votes"]
 Converter = Literal["auto", "vader"]

@@ -28,8 +28,8 @@ def cell_of(post: PostFact) -> Cell:
         return post.stars, post.confidence, STARS, 0, visits, helpful, time, time
     if post.score is None:
         return 0, 0, VISIT, 0, visits, helpful, time, time
-    stars, confidence, _, terms, _ = post.score
-    return stars, confidence, TEXT if terms else NEUTRAL, min(terms, _MOST_TERMS), visits, helpful, time, time
+    stars, confidence, _, terms, _, read = post.score
+    return stars, confidence, TEXT if read else NEUTRAL, min(terms, _MOST_TERMS), visits, helpful, time, time
 
 
 def _join(old: Cell, new: Cell) -> Cell:

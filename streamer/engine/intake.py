@@ -33,8 +33,10 @@ def _post(event: Post, stamp: Stamp) -> Iterable[Fact]:
 
 def _checkin(event: Checkin, stamp: Stamp) -> Iterable[Fact]:
     user, item, text, time = event.user, event.item, event.text or "", event.time
-    id_ = event.id or digest(("checkin", user, item, text, event.count, _occasion(time, stamp))).hex()
-    return (PostFact(*_when(time, stamp), user, item, "checkin", id_, text, 0, 0, 0, event.count),)
+    count, action = event.count, event.action
+    name = "checkin" if action == "visit" else action
+    id_ = event.id or digest((name, user, item, text, count, _occasion(time, stamp))).hex()
+    return (PostFact(*_when(time, stamp), user, item, "checkin", id_, text, 0, 0, 0, count, action=action),)
 
 
 def _interaction(event: Interaction, stamp: Stamp) -> Iterable[Fact]:

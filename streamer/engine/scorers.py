@@ -8,14 +8,14 @@ from typing import Any
 
 from streamer.errors import StreamerError
 from streamer.events.answers import Rating
-from streamer.store.facts import Fact, PostFact, ScorerFact
+from streamer.store.facts import Fact, PostFact, Score, ScorerFact
 from streamer.store.store import Store
 from streamer.text import Scorer, read_lexicon
 from streamer.units import SCALE, iso, iso_or_none, now
 
 LAST_TRAINING = "examples_at_last_training"
 _WEIGHTS = "weights/"
-_NO_TEXT = (0, 0, 0, 0, 0)
+_NO_TEXT = (0, 0, 0, 0, 0, 0)
 
 
 def setting_facts(
@@ -145,7 +145,7 @@ class Scorers:
         due = [post for post in posts if not post.stars and post.scorer != fingerprint and post.text]
         if due:
             for post, score in zip(due, scorer.score([post.text for post in due]).tolist(), strict=True):
-                post.scorer, post.score = fingerprint, tuple(score)
+                post.scorer, post.score = fingerprint, Score._make(score)
 
     def ratings(self, posts: Sequence[PostFact]) -> list[Rating]:
         """Each post as a rating. A bare visit is none."""
@@ -156,10 +156,10 @@ class Scorers:
         ratings: list[Rating] = []
         for post in posts:
             if post.stars:
-                stars, confidence = post.stars, post.confidence
-                _, _, words, ptc, dpl = next(features) if post.text else _NO_TEXT
+                stars, confidence, read = post.stars, post.confidence, 1
+                _, _, words, ptc, dpl, _ = next(features) if post.text else _NO_TEXT
             elif post.score:
-                stars, confidence, words, ptc, dpl = post.score
+                stars, confidence, words, ptc, dpl, read = post.score
             else:
                 continue
             ratings.append(
@@ -170,6 +170,7 @@ class Scorers:
                     "time": iso_or_none(post.time),
                     "stars": stars / SCALE,
                     "confidence": confidence / SCALE,
+                    "read": bool(read),
                     "source": "stars" if post.stars else "text",
                     "words": words,
                     "ptc": ptc,

@@ -9,10 +9,14 @@ from streamer.units import iso, now
 
 
 class TextScore(TypedDict):
-    """A text as a rating, with the four features behind its confidence."""
+    """A text as a rating, with the four features behind its confidence.
+
+    `read` is false if the converter found nothing to go on. The stars are then 3, at the lowest confidence.
+    """
 
     stars: float
     confidence: float
+    read: bool
     words: int
     ptc: int
     dpl: int

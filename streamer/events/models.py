@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
-from streamer.choices import Kind
+from streamer.choices import Action, Kind
 from streamer.events.fields import (
     Categories,
     Confidence,
@@ -44,10 +44,11 @@ class Post(BaseModel):
 
 
 class Checkin(BaseModel):
-    """A visit. With text it is rated like a post."""
+    """A visit, or another action on an item. With text it is rated like a post."""
 
     user: Id
     item: Id
+    action: Action = "visit"
     text: Text | None = None
     count: Count = 1
     id: Id | None = None

@@ -9,7 +9,7 @@ from streamer.store.codec import FORMAT, check_format
 from streamer.store.facts import FACT_TYPES, AnyFact, Fact
 from streamer.store.store import Store
 
-_CACHE_FIELDS = ("scorer", "score")
+_NO_CACHE = {"scorer": "", "score": None}
 
 
 def dump(store: Store) -> Iterator[bytes]:
@@ -18,7 +18,7 @@ def dump(store: Store) -> Iterator[bytes]:
     yield encode({"streamer_dump": FORMAT}) + b"\n"
     count = 0
     for table, kind in FACT_TYPES.items():
-        names = [name for name in kind.__struct_fields__ if name not in _CACHE_FIELDS]
+        names = [name for name in kind.__struct_fields__ if name not in _NO_CACHE]
         for fact in store.facts(table):
             count += 1
             yield encode({"table": table, **{name: getattr(fact, name) for name in names}}) + b"\n"
@@ -39,7 +39,8 @@ def read_dump(lines: Iterable[bytes]) -> Iterator[Fact]:
                 expected = (expected or 0) + row["facts"]
             else:
                 kind = FACT_TYPES[row["table"]]
-                values = [row[name] for name in kind.__struct_fields__ if name not in _CACHE_FIELDS]
+                row = {"action": "visit"} | row | _NO_CACHE  # format 1 has no actions
+                values = [row[name] for name in kind.__struct_fields__]
                 yield msgspec.convert([kind.__struct_config__.tag, *values], AnyFact)
                 count += 1
         except (msgspec.DecodeError, UnicodeDecodeError, KeyError, TypeError) as error:

@@ -3,19 +3,27 @@
 The tags, the fields and their order are the stored format. docs/format.md describes it.
 """
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
+from streamer.choices import Action
 from streamer.events.fields import MAX_COUNT, MAX_TEXT_CHARS
 from streamer.units import LATEST, SCALE, UNDATED
 
 Micros = Annotated[int, Meta(ge=UNDATED, le=LATEST)]
 Count = Annotated[int, Meta(ge=0, le=MAX_COUNT)]
-Score = tuple[
-    Annotated[int, Meta(ge=SCALE, le=5 * SCALE)], Annotated[int, Meta(ge=1, le=SCALE)], Count, Count, Count
-]
-"""What a scorer makes of a text: stars, confidence, words, ptc, dpl."""
+
+
+class Score(NamedTuple):
+    """What a scorer makes of a text. Format 1 has no `read`, and none of its scores is still current."""
+
+    stars: Annotated[int, Meta(ge=SCALE, le=5 * SCALE)]
+    confidence: Annotated[int, Meta(ge=1, le=SCALE)]
+    words: Count
+    ptc: Count
+    dpl: Count
+    read: Annotated[int, Meta(ge=0, le=1)] = 0
 
 
 class Fact(Struct, array_like=True, gc=False):
@@ -56,6 +64,7 @@ class PostFact(Fact, tag=1):
     scorer: str = ""
     score: Score | None = None
     """A cache, good while `scorer` is the current fingerprint. No part of identity or version."""
+    action: Action = "visit"
 
     def __post_init__(self) -> None:
         if (self.stars or self.confidence) and (self.stars < SCALE or not self.confidence):
@@ -66,7 +75,8 @@ class PostFact(Fact, tag=1):
 
     def content(self) -> tuple[Any, ...]:
         # `helpful` leads, so that a later export of the same review brings its newer count.
-        return self.helpful, self.stars, self.confidence, self.visits, self.text
+        content = self.helpful, self.stars, self.confidence, self.visits, self.text
+        return content if self.action == "visit" else (*content, self.action)  # log keys hash this
 
     def is_example(self) -> bool:
         """Whether the converter can learn from it. Stars with a confidence came from another converter."""

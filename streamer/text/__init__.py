@@ -2,7 +2,7 @@
 
 from streamer.text.confidence import PAPER_TABLE, ConfidenceTable, format_table, parse_table
 from streamer.text.lexicon import read_lexicon
-from streamer.text.scanner import CONFIDENCE, DPL, PTC, STARS, WORDS
+from streamer.text.scanner import CONFIDENCE, DPL, PTC, READ, STARS, WORDS
 from streamer.text.scorer import Scorer, Term
 from streamer.text.training import MAX_CHARACTERS, MAX_POSTS, MIN_POSTS, Training, train
 
@@ -14,6 +14,7 @@ __all__ = [
     "MIN_POSTS",
     "PAPER_TABLE",
     "PTC",
+    "READ",
     "STARS",
     "WORDS",
     "ConfidenceTable",

@@ -9,10 +9,10 @@ from streamer.text.tokens import TOKEN, tokenize
 from streamer.text.vocabulary import add, key_of
 from streamer.units import SCALE
 
-REVISION = 1
+REVISION = 2
 """Raise this with any change that can alter a score, so that stored texts are scored again."""
 
-STARS, CONFIDENCE, WORDS, PTC, DPL = range(5)
+STARS, CONFIDENCE, WORDS, PTC, DPL, READ = range(6)
 
 _HALF_CONFIDENT_VARIANCE = 0.5
 _LEARNED_SHARE = 0.75
@@ -74,6 +74,7 @@ def scan(
             confidence = _learned_confidence(variance, confidence) if learned else confidence
         rows[row, STARS], rows[row, CONFIDENCE] = _units(stars), _units(confidence)
         rows[row, WORDS], rows[row, PTC], rows[row, DPL] = counts.words, counts.ptc, counts.dpl
+        rows[row, READ] = counts.ptc > 0 or len(weights) > 0
         at, row = stop, row + 1
 
 

@@ -43,7 +43,7 @@ class Scorer:
     Several threads may use one scorer at once.
 
     >>> Scorer().describe(["The movie was not good"])
-    [{'stars': 2.3175, 'confidence': 1.0, 'words': 5, 'ptc': 1, 'dpl': 1, 'ptd': 0.2}]
+    [{'stars': 2.3175, 'confidence': 1.0, 'read': True, 'words': 5, 'ptc': 1, 'dpl': 1, 'ptd': 0.2}]
     """
 
     converter: str = "auto"
@@ -71,7 +71,7 @@ class Scorer:
     @cached_property
     def _scans(self) -> list[Callable[[bytes, np.ndarray], None]]:
         """For a few texts, and for a batch."""
-        tables, examples = self._tables, (b"", np.empty((0, 5), _INT32))
+        tables, examples = self._tables, (b"", np.empty((0, 6), _INT32))
         return [
             partial(specialized(scan, *tables, *examples), *tables),
             partial(specialized(scan_batch, tables, *examples), tables),
@@ -91,7 +91,7 @@ class Scorer:
 
     def features(self, texts: Sequence[str]) -> np.ndarray:
         """As `score`, for posts that have stars: only the columns WORDS, PTC and DPL are to be used."""
-        rows = np.empty((len(texts), 5), _INT32)
+        rows = np.empty((len(texts), 6), _INT32)
         data = encode(texts)
         self._scans[len(data) >= _BATCH_BYTES](data, rows)
         return rows
@@ -109,12 +109,13 @@ class Scorer:
             TextScore(
                 stars=stars / SCALE,
                 confidence=confidence / SCALE,
+                read=bool(read),
                 words=words,
                 ptc=ptc,
                 dpl=dpl,
                 ptd=dpl / words if words else 0.0,
             )
-            for stars, confidence, words, ptc, dpl in self.score(texts).tolist()
+            for stars, confidence, words, ptc, dpl, read in self.score(texts).tolist()
         ]
 
     def terms(self, text: str) -> list[Term]:

@@ -112,7 +112,7 @@ def test_emphasis_moves_the_untrained_stars(lower, higher):
 
 def test_no_texts_give_no_rows():
     rows = Scorer().score([])
-    assert (rows.shape, rows.dtype) == ((0, 5), np.int32)
+    assert (rows.shape, rows.dtype) == ((0, 6), np.int32)
 
 
 def test_the_longest_text_is_counted_in_full_and_disturbs_no_other():

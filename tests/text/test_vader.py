@@ -41,7 +41,7 @@ def test_the_library_gets_bounded_work_from_the_longest_text(pieces, unit):
 
 
 def test_features_never_call_the_library(pieces):
-    assert VADER.features(["very good"])[0, WORDS:].tolist() == [2, 1, 1]
+    assert VADER.features(["very good"])[0, WORDS:-1].tolist() == [2, 1, 1]
     assert pieces == []
 
 
