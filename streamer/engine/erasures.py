@@ -1,13 +1,12 @@
 """Deletions: which facts they cover, and which stored rows they reach."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from streamer.recommend import Index
 from streamer.store.codec import pack
 from streamer.store.facts import (
     FACT_TYPES,
-    UNTIMED,
     DeletionFact,
     Fact,
     InteractionFact,
@@ -16,13 +15,13 @@ from streamer.store.facts import (
     VoteFact,
 )
 from streamer.store.store import Change, Store
-from streamer.units import UNDATED, now
+from streamer.units import UNDATED
 
-_NEVER = UNDATED - 1
+NEVER = UNDATED - 1
 _LARGE = 1_000
 
 
-def _targets(fact: Fact) -> tuple[tuple[str, ...], ...]:
+def targets(fact: Fact) -> tuple[tuple[str, ...], ...]:
     """The identities of the deletions that name this fact."""
     row = ("", "", "", fact.table, *fact.identity())
     match fact:
@@ -40,27 +39,27 @@ def _targets(fact: Fact) -> tuple[tuple[str, ...], ...]:
 class Erasures:
     """The time up to which each target is erased. Deletions are kept for ever, as late facts may yet come."""
 
+    overtaken: Callable[[Change], list[DeletionFact]]
+    """Forwards to `State.untimed`."""
+
     def __init__(self, store: Store, index: Index) -> None:
         self._store = store
         self._index = index
         self._until: dict[tuple[str, ...], int] = {}
-        self._untimed: dict[tuple[str, ...], int] = {}
-        self.latest = _NEVER
+        self.latest = NEVER
         """Nothing newer than this is erased."""
         for deletion in store.facts("deletions"):
             self.add(deletion)
 
     def add(self, deletion: DeletionFact) -> None:
         self._until[deletion.identity()] = deletion.time
-        if deletion.order == UNTIMED:
-            self._untimed[deletion.identity()] = deletion.time
         self.latest = max(self.latest, deletion.time)
 
     def cover(self, fact: Fact) -> bool:
         if fact.time > self.latest:
             return False
         until = self._until
-        return any(fact.time <= until.get(target, _NEVER) for target in _targets(fact))
+        return any(fact.time <= until.get(target, NEVER) for target in targets(fact))
 
     def stored_for(self, deletion: DeletionFact) -> Iterator[Any]:
         """Every stored fact that the deletion names, whatever its time."""
@@ -82,43 +81,7 @@ class Erasures:
 
     def is_large(self, deletion: DeletionFact) -> bool:
         """Whether it is new, and names so many posts that erasing them at once would hold up requests."""
-        if deletion.post or deletion.row or deletion.time <= self._until.get(deletion.identity(), _NEVER):
+        if deletion.post or deletion.row or deletion.time <= self._until.get(deletion.identity(), NEVER):
             return False
         index = self._index
         return index.size_of(deletion.user) >= _LARGE or len(index.newest_on(deletion.item, _LARGE)) == _LARGE
-
-    def ahead_of(self, deletion: DeletionFact) -> list[DeletionFact]:
-        """Deletions for the rows that were stored before an untimed deletion, but are dated after it.
-
-        Naming each row spares what the user writes next, which moving the deletion's time would not.
-        """
-        if self._store.ahead <= deletion.time:
-            return []
-        return [
-            _row_deletion(fact)
-            for fact in self.stored_for(deletion)
-            if fact.arrived <= deletion.time < fact.time
-        ]
-
-    def overtaken(self, change: Change) -> list[DeletionFact]:
-        """The same, for rows and untimed deletions that passed each other on their different topics."""
-        added, untimed = change.added, self._untimed
-        found = [
-            row
-            for each in added["deletions"].values()
-            if each.order == UNTIMED
-            for row in self.ahead_of(each)
-        ]
-        if untimed:
-            ahead = [fact for rows in added.values() for fact in rows.values() if fact.time > fact.arrived]
-            late = [
-                fact
-                for fact in ahead
-                if any(fact.arrived <= untimed.get(each, _NEVER) for each in _targets(fact))
-            ]
-            found += map(_row_deletion, late)
-        return found
-
-
-def _row_deletion(fact: Fact) -> DeletionFact:
-    return DeletionFact(fact.time, 0, now(), row=(fact.table, *fact.identity()))

@@ -11,6 +11,7 @@ from streamer.engine.purge import Purge
 from streamer.engine.ratings import Ratings
 from streamer.engine.scorers import Scorers
 from streamer.engine.stamps import Stamp
+from streamer.engine.untimed import Untimed
 from streamer.errors import StreamerError
 from streamer.events import Event
 from streamer.events.layout import MAX_IGNORED_NAMES
@@ -38,6 +39,9 @@ class State:
         try:
             self.scorers = Scorers(store.facts("scorers"))
             self.erasures = Erasures(store, self.index)
+            self.untimed = Untimed(store, self.erasures)
+            self.listeners.append(self.untimed.on_change)
+            self.erasures.overtaken = self.untimed.overtaken
             self.ratings = Ratings(store, self.index, self.scorers)
             self.purge = Purge(store.tables)
             self.ratings.load()
@@ -56,9 +60,7 @@ class State:
         return self.reaching_ahead(facts_of(events, stamps))
 
     def reaching_ahead(self, facts: list[Fact]) -> list[Fact]:
-        """New facts, and what makes each deletion with no time also reach the rows that are dated ahead."""
-        untimed = [fact for fact in facts if type(fact) is DeletionFact and fact.order == UNTIMED]
-        return facts + [row for deletion in untimed for row in self.erasures.ahead_of(deletion)]
+        return self.untimed.reaching_ahead(facts)
 
     def apply(self, facts: Iterable[Fact], offset: int | None = None) -> Change:
         """Store facts, with the log offset that follows them, and let reads see them.
