@@ -24,6 +24,7 @@ Handler = Callable[..., Awaitable[Any]]
 MAX_BODY_BYTES = 16_000_000
 MAX_BODY_EVENTS = 10_000
 
+_TOO_LARGE = f"the body is too large: the limit is {MAX_BODY_BYTES:,} bytes"
 _LISTS = ("exclude", "category", "categories")
 
 
@@ -87,16 +88,15 @@ def _path_id(name: str, raw: str, query_string: bytes) -> str:
 
 
 async def _read_body(request: Request) -> Any:
-    too_large = HttpError(413, f"the body is too large: the limit is {MAX_BODY_BYTES:,} bytes")
     if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        raise too_large
+        raise HttpError(413, _TOO_LARGE)
     if request.headers.get("content-encoding", "identity") != "identity":
         raise RefusedError("the body is compressed: send plain JSON")
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
         if len(body) > MAX_BODY_BYTES:
-            raise too_large
+            raise HttpError(413, _TOO_LARGE)
     if body.lstrip()[:1] != b"[":
         check_size(bytes(body))
     try:

@@ -7,14 +7,15 @@ import logging
 import signal
 import socket
 from collections.abc import Iterator
+from functools import partial
 
 import uvicorn
 
 from streamer.errors import StreamerError
 from streamer.service import Service
 from streamer.web.app import create_app
+from streamer.web.connection import IDLE_SECONDS, Connection, Connections
 from streamer.web.guard import is_loopback
-from streamer.web.shortcut import OnePacket
 
 log = logging.getLogger("streamer")
 
@@ -46,16 +47,17 @@ async def serve(service: Service, listener: socket.socket, api_key: str | None) 
     loop = asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, service.stopping.set)
+    connections = Connections(service.metrics.requests.labels("connection", "refused").inc)
     config = uvicorn.Config(
         create_app(service, api_key),
-        http=OnePacket,
+        http=partial(Connection, connections),  # type: ignore[arg-type]
         lifespan="off",
         log_config=None,
         access_log=False,
         proxy_headers=False,
         server_header=False,
         ws="none",
-        timeout_keep_alive=75,  # longer than a client's or a proxy's own, so that they close first
+        timeout_keep_alive=IDLE_SECONDS,
         timeout_graceful_shutdown=_DRAIN_SECONDS,
     )
     server = _Server(config)
@@ -68,6 +70,7 @@ async def serve(service: Service, listener: socket.socket, api_key: str | None) 
 
     answering = service.spawn(server.serve([listener]))
     starting = service.spawn(start())
+    service.spawn(connections.watch())
     await service.stopping.wait()
     starting.cancel()
     server.should_exit = True
