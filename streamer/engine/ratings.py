@@ -17,7 +17,7 @@ from streamer.store.facts import PostFact
 from streamer.store.store import Change, Store, post_id_key
 from streamer.store.tables import DERIVED, Batch
 
-LAYOUT = 1
+LAYOUT = 2
 """Raise this when CELL, the rule that folds posts, or a derived table changes: they are then rebuilt."""
 
 _LOAD_CELLS = 50_000

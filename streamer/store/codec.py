@@ -8,10 +8,12 @@ import msgspec
 from streamer.errors import StreamerError
 from streamer.store.facts import AnyFact, Fact
 
-FORMAT = 1
-"""The version of the state folder, the facts topic and dumps."""
+FORMAT = 2
+"""The version of the state folder, the facts topic and dumps. Each only adds fields to the one before."""
 
 _VERSION = bytes([FORMAT])
+_READABLE = {bytes([version]) for version in range(1, FORMAT + 1)}
+_KEY_VERSION = b"\x01"  # in every format, or a tombstone would miss the record that an earlier one wrote
 _LAST_VERSION_BYTE = 8  # text starts above this, so it is never taken for a later format
 _ARRAY = 0x90  # MessagePack's header of a short array, less its length
 
@@ -37,7 +39,7 @@ def encode(fact: Fact) -> bytes:
 
 def decode(data: bytes) -> Any:
     """The fact in `data`, with every number checked against its range."""
-    if data[:1] != _VERSION:
+    if data[:1] not in _READABLE:
         if data and data[0] <= _LAST_VERSION_BYTE:
             check_format(data[0], "A stored fact")
         raise NotAFactError("A stored record is not a fact: it has no version byte.")
@@ -54,11 +56,11 @@ def digest(fields: tuple[Any, ...]) -> bytes:
 
 def log_key(fact: Fact) -> bytes:
     """The Kafka key. It names one version, so compaction can only ever remove duplicates."""
-    return _VERSION + pack((fact.table, fact.identity(), fact.time, fact.order, digest(fact.content())))
+    return _KEY_VERSION + pack((fact.table, fact.identity(), fact.time, fact.order, digest(fact.content())))
 
 
 def is_log_key(key: bytes) -> bool:
-    return key.startswith(_VERSION + key_prefix(5))
+    return key.startswith(_KEY_VERSION + key_prefix(5))
 
 
 def key_prefix(width: int, *parts: str) -> bytes:

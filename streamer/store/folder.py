@@ -26,6 +26,7 @@ class Folder:
         self.path = path
         self.database = path / "rocksdb"
         self.log: str | None = None
+        self.format = 0
         self._lock: IO[str] | None = None
         self._read_marker()
 
@@ -36,7 +37,7 @@ class Folder:
         try:
             found = json.loads(marker.read_bytes())
             check_format(found["format"], f"The state folder {self.path}")
-            self.log = found["log"]
+            self.format, self.log = found["format"], found["log"]
         except (ValueError, KeyError, TypeError) as error:
             raise StreamerError(f"{marker} is damaged ({error}). Restore it from a backup.") from None
 
@@ -69,7 +70,7 @@ class Folder:
             self._lock.close()
 
     def mark(self, log: str | None) -> None:
-        """Record, durably, which log the folder belongs to."""
+        """Record, durably, which log the folder belongs to, and that it may hold this format."""
         draft = self.path / f"{MARKER}.new"
         with draft.open("w") as file:
             json.dump({"format": FORMAT, "log": log}, file)
@@ -79,7 +80,7 @@ class Folder:
         directory = os.open(self.path, os.O_RDONLY)
         os.fsync(directory)
         os.close(directory)
-        self.log = log
+        self.format, self.log = FORMAT, log
 
     def check_belongs_to(self, log: str | None) -> None:
         """Refuse to mix two histories. The folder may be the only copy of one, so it is never wiped."""

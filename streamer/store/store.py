@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from streamer.store.codec import decode, encode, key_prefix, log_key, pack, unpack
+from streamer.store.codec import FORMAT, decode, encode, key_prefix, log_key, pack, unpack
 from streamer.store.facts import FACT_TYPES, Fact, PostFact
 from streamer.store.folder import Folder
 from streamer.store.tables import Batch, Tables
@@ -76,6 +76,8 @@ class Store:
         if not folder.holds_state() or (log and not folder.log and self._is_empty()):
             folder.mark(log)
         folder.check_belongs_to(log)
+        if folder.format < FORMAT:  # before the first write, so that no earlier release reads one
+            folder.mark(log)
 
     def _is_empty(self) -> bool:
         tables = Tables(self.folder.database, read_only=True)

@@ -1,13 +1,15 @@
 import json
+import tarfile
+from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
 
 from streamer import Engine, Post, StreamerError
 from streamer.sample import Community
-from streamer.store.codec import unpack
+from streamer.store.codec import FORMAT, unpack
 from streamer.store.tables import DERIVED
-from tests.support.answers import answers
+from tests.support.answers import answers, facts
 
 A_POST = [Post(user="u", item="a", stars=4)]
 
@@ -43,6 +45,38 @@ def test_a_newer_format_is_refused_by_name_and_left_untouched(tmp_path):
         with pytest.raises(StreamerError, match="format 99"):
             Engine(tmp_path, read_only=read_only)
     assert contents(tmp_path) == before
+
+
+@pytest.fixture
+def format_1(tmp_path):
+    with tarfile.open(Path(__file__).parents[1] / "store/formats/1/generated.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    return tmp_path / "state"
+
+
+def test_a_folder_of_format_1_is_left_untouched_by_a_reader_and_by_a_writer_that_is_refused(format_1):
+    before = contents(format_1)
+    with Engine(format_1, read_only=True) as engine:
+        assert engine.recommend("u")["items"]
+    with pytest.raises(StreamerError, match="holds local state"):
+        Engine(format_1, log="a log")
+    assert contents(format_1) == before
+
+
+def test_a_folder_of_format_1_is_marked_before_its_database_is_opened_for_writing(format_1, monkeypatch):
+    def marked():
+        return json.loads((format_1 / "streamer.json").read_text())["format"]
+
+    with Engine(format_1, read_only=True) as engine:
+        expected = facts(engine.state.store)
+    database = contents(format_1 / "rocksdb")
+    for killed_in, left in (("pathlib.Path.replace", 1), ("streamer.store.store.Tables", FORMAT)):
+        with monkeypatch.context() as killed, pytest.raises(SystemExit):
+            killed.setattr(killed_in, Mock(side_effect=SystemExit))
+            Engine(format_1)
+        assert (marked(), contents(format_1 / "rocksdb")) == (left, database)
+    with Engine(format_1) as engine:
+        assert facts(engine.state.store) == expected
 
 
 def test_a_second_writer_is_refused_while_a_reader_sees_every_write(tmp_path):

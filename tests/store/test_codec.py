@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from streamer import Checkin, Deletion, Engine, Interaction, Item, Post, StreamerError, Vote
 from streamer.engine.intake import facts_of
-from streamer.store.codec import NotAFactError, decode, encode, key_prefix, log_key, pack
+from streamer.store.codec import FORMAT, NotAFactError, decode, encode, is_log_key, key_prefix, log_key, pack
 from streamer.store.facts import PostFact
 
 EVENTS = [
@@ -18,6 +18,11 @@ EVENTS = [
     Item(item="a", title="A", categories=["x"], lat=1, lon=2, hidden=False),
     Deletion(user="w", post="1"),
 ]
+CHECKIN_OF_FORMAT_1 = (
+    "0195a5706f73747394a175a161a7636865636b696ea131cf00060a24181e400000c410bb97c516b009689a60ea254aacfa21d0",
+    "019f01cf00060a24181e40000001a175a161a7636865636b696ea131a4676f6f6400000001a16695cd9c40cd2710010101",
+)
+"""Its log key and its value, as the release with that format wrote them."""
 
 
 def some_facts():
@@ -56,12 +61,20 @@ def test_one_ids_prefix_never_matches_another(user, other, rest):
 
 
 def test_a_fact_of_a_later_format_is_refused_by_name_and_text_is_no_fact():
-    with pytest.raises(StreamerError, match="format 2") as caught:
-        decode(b"\x02" + encode(some_facts()[0])[1:])
+    with pytest.raises(StreamerError, match=f"format {FORMAT + 1}") as caught:
+        decode(bytes([FORMAT + 1]) + encode(some_facts()[0])[1:])
     assert not isinstance(caught.value, NotAFactError)
     for junk in (b"", b'{"user": 1}', b"\x01", b"\x00\x00\x00\x00\x01avro"):
         with pytest.raises(NotAFactError):
             decode(junk)
+
+
+def test_a_fact_of_format_1_is_read_and_keeps_its_log_key():
+    key, value = map(bytes.fromhex, CHECKIN_OF_FORMAT_1)
+    fact = decode(value)
+    assert (fact.text, fact.action, log_key(fact)) == ("good", "visit", key)
+    assert is_log_key(key)
+    assert encode(fact)[0] == FORMAT  # which is what makes a reader of format 1 stop
 
 
 @settings(max_examples=4)

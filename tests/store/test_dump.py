@@ -1,6 +1,6 @@
 import pytest
 
-from streamer import Deletion, Engine, Post, StreamerError
+from streamer import Checkin, Deletion, Engine, Post, StreamerError
 from streamer.engine.scorers import checked
 from streamer.sample import Community
 from streamer.store.dump import dump, read_dump
@@ -12,6 +12,7 @@ def original():
     town = Community(users=40, items=30)
     with Engine() as engine:
         engine.add([*town.catalogue(), *town.history(1500, starred=0.8), Deletion(user="user-1")])
+        engine.add([Checkin(user="user-2", item="pizza-1", action="dismiss")])
         engine.configure(confidence="learned")
         assert engine.train().adopted
         yield engine
@@ -32,7 +33,7 @@ def test_a_dump_restores_the_facts_the_scorer_and_the_deletions(original):
         (lambda lines: lines[:-5], "incomplete"),
         (lambda lines: lines[:20] + lines[21:], "incomplete"),
         (lambda lines: [*lines[:9], b'{"table": "posts"}', *lines[9:]], "Line 10"),
-        (lambda lines: [b'{"streamer_dump": 2}', *lines[1:]], "format 2"),
+        (lambda lines: [b'{"streamer_dump": 99}', *lines[1:]], "format 99"),
         (lambda lines: [line.replace(b'"learned"', b'"nonsense"') for line in lines], "confidence"),
     ],
 )
