@@ -1,50 +1,95 @@
-"""A user's posts on one item, folded into the one cell that the index keeps.
+"""A user's posts and check-ins on one item, folded into the one cell that the index keeps.
 
-The rating that counts is the newest with stars; else the newest with a polarity term; else the newest.
+The rating that counts is the newest with stars; else the newest whose text was read; else the newest.
 """
 
 from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from streamer.recommend import ABSENT, CELL, NEUTRAL, STARS, TEXT, VISIT, Index
+from streamer.recommend import (
+    ABSENT,
+    BROWSED,
+    CELL,
+    DISMISSED,
+    NEUTRAL,
+    REJECTED,
+    RETURNED,
+    STARS,
+    TEXT,
+    UNREAD_STARS,
+    VISIT,
+    Index,
+)
 from streamer.store.facts import PostFact
 from streamer.store.store import Change
+from streamer.units import SCALE
 
 Pair = tuple[str, str]
 Cell = tuple[int, ...]
-"""The fields of CELL: stars, confidence, grade, terms, visits, helpful, time, last."""
+"""The fields of CELL: stars, confidence, grade, actions, visits, helpful, time, last."""
 
-_GRADE, _TIME = 2, 6
+_GRADE, _ACTIONS, _VISITS, _HELPFUL, _TIME, _LAST = range(2, 8)
 _EMPTY: Cell = (0, 0, ABSENT, 0, 0, 0, 0, 0)
-_MOST_TERMS, _MOST_VISITS = 255, 65_535
+_MOST_VISITS = 65_535
+_FLAGS = {
+    **dict.fromkeys(("visit", "purchase"), 0),
+    **dict.fromkeys(("view", "click", "save", "cart"), BROWSED),
+    "return": REJECTED | RETURNED,
+    "dismiss": REJECTED | DISMISSED,
+}
 
 
 def cell_of(post: PostFact) -> Cell:
     """The cell of one post, whose score must be current."""
-    time, visits = post.time, post.visits and min(post.visits, _MOST_VISITS)
+    time, flags = post.time, _FLAGS[post.action]
+    visits = 0 if flags else post.visits and min(post.visits, _MOST_VISITS)
     helpful = -1 if not post.text else post.helpful if post.helpful > 0 else 0
     if post.stars:
-        return post.stars, post.confidence, STARS, 0, visits, helpful, time, time
-    if post.score is None:
-        return 0, 0, VISIT, 0, visits, helpful, time, time
-    stars, confidence, _, terms, _, read = post.score
-    return stars, confidence, TEXT if read else NEUTRAL, min(terms, _MOST_TERMS), visits, helpful, time, time
+        return post.stars, post.confidence, STARS, flags, visits, helpful, time, time
+    if post.score is not None:
+        stars, confidence, _, _, _, read = post.score
+        # A note on a view is no rating, and "lovely, but too small" on a return is no praise.
+        if read and (not flags or (flags & REJECTED and stars < 3 * SCALE)):
+            return stars, confidence, TEXT, flags, visits, helpful, time, time
+        if not flags:
+            return UNREAD_STARS, confidence, NEUTRAL, flags, visits, helpful, time, time
+    return 0, 0, VISIT, flags, visits, helpful, time, time
+
+
+def _last(cell: Cell) -> tuple[bool, int]:
+    """Only a verdict or a visit renews an earlier one."""
+    return cell[_GRADE] >= TEXT or cell[_VISITS] > 0, cell[_LAST]
 
 
 def _join(old: Cell, new: Cell) -> Cell:
-    """`new` wins a draw."""
+    """`new` wins a draw. What a return or a dismissal does depends on its time, and is left to `_fold`."""
     if old[_GRADE] == ABSENT:
         return new
     best = new if (new[_GRADE], new[_TIME]) >= (old[_GRADE], old[_TIME]) else old
-    visits = min(old[4] + new[4], _MOST_VISITS)
-    return *best[:4], visits, max(old[5], new[5]), best[_TIME], max(old[7], new[7])
+    visits, helpful = min(old[_VISITS] + new[_VISITS], _MOST_VISITS), max(old[_HELPFUL], new[_HELPFUL])
+    _, last = max(_last(old), _last(new))
+    return *best[:_ACTIONS], old[_ACTIONS] | new[_ACTIONS], visits, helpful, best[_TIME], last
+
+
+def _when(post: PostFact) -> tuple[int, int, int]:
+    """A dismissal wins a draw, and then a return."""
+    return post.time, post.order, _FLAGS[post.action]
 
 
 def _fold(posts: Iterable[PostFact]) -> Cell:
+    """A return undoes the check-ins before it. A dismissal holds while it is the newest."""
+    posts = sorted(posts, key=lambda post: (post.order, post.id, post.kind))
+    returned = max((_when(post) for post in posts if post.action == "return"), default=())
+    newest = max(map(_when, posts), default=())
     cell = _EMPTY
-    for post in sorted(posts, key=lambda post: (post.order, post.id, post.kind)):
-        cell = _join(cell, cell_of(post))
+    for post in posts:
+        stars, confidence, grade, flags, visits, *rest = cell_of(post)
+        if _when(post) < returned:
+            flags = visits = 0
+        elif _when(post) < newest:
+            flags &= ~(REJECTED | DISMISSED)
+        cell = _join(cell, (stars, confidence, grade, flags, visits, *rest))
     return cell
 
 
@@ -68,6 +113,8 @@ def update_cells(index: Index, change: Change, posts_on: Callable[[str, str], It
         if (old := cells.setdefault(pair, new)) is not new:
             if old[_GRADE] == new[_GRADE] != VISIT and old[_TIME] == new[_TIME]:
                 again.add(pair)  # a draw: only the posts themselves can settle it
+            if (old[_ACTIONS] | new[_ACTIONS]) & (REJECTED | RETURNED):
+                again.add(pair)
             cells[pair] = _join(old, new)
     for pair in again:
         cells[pair] = _fold(posts_on(*pair))

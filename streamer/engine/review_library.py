@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from streamer.recommend import ABSENT, Index
+from streamer.recommend import ABSENT, DISMISSED, Index
 from streamer.reviews import EXCERPT, Key
 from streamer.store.codec import pack
 from streamer.store.facts import PostFact
@@ -103,8 +103,9 @@ class StoredReviews:
     def history(self, user: str, count: int) -> list[str]:
         return self._index.newest_of(user, count)
 
-    def is_hidden(self, item: str) -> bool:
-        return self._index.is_hidden(item)
+    def is_hidden(self, item: str, reader: str | None) -> bool:
+        dismissed = reader is not None and self._index.get([reader], [item])["actions"][0] & DISMISSED
+        return bool(dismissed) or self._index.is_hidden(item)
 
 
 def _read(

@@ -7,27 +7,38 @@ from streamer.units import SCALE, SECOND, UNDATED
 
 CELL = np.dtype(
     [
-        ("stars", "u2"),  # ten-thousandths; 0 for a visit
+        ("stars", "u2"),  # ten-thousandths; 0 without a rating
         ("confidence", "u2"),  # likewise
         ("grade", "u1"),
-        ("terms", "u1"),  # polarity terms in the text, at most 255
-        ("visits", "u2"),
+        ("actions", "u1"),  # the flags below
+        ("visits", "u2"),  # and purchases, since the last return
         ("helpful", "i4"),  # -1 if the user has no text on the item
         ("time", "i8"),  # of the post that counts
-        ("last", "i8"),  # of the newest post or visit
+        ("last", "i8"),  # of the newest verdict or visit, or without one of the newest event
     ]
 )
 
 ABSENT = 0
 VISIT = 1
-"""Bare check-ins only."""
+"""Check-ins only, with no rating."""
 NEUTRAL = 2
-"""Text with no polarity term: a rating for `paper`, `plain` and the means, a visit for `default`."""
+"""Unread text: 3 stars for `paper` and `plain`, and no opinion for `default`."""
 TEXT = 3
 STARS = 4
 
-# An opinion is 32 bits: its kind (2), the confidence (14), and the stars or a visit's count (16).
-_VISITED, _NO_TERM, _ONE_TERM, _FIRM = range(4)
+UNREAD_STARS = 3 * SCALE
+
+BROWSED = 1
+"""Viewed, clicked, saved or put in a cart, since the last return."""
+RETURNED = 2
+"""At any time."""
+REJECTED = 4
+"""The user's newest event on the item is a return or a dismissal."""
+DISMISSED = 8
+"""It is a dismissal."""
+
+# An opinion is 32 bits: two flags, the confidence (14), and a verdict's stars or else the visits and BROWSED (16).
+_VERDICT, _REJECTED = 1 << 31, 1 << 30
 
 # A stamp is 63 bits: whole seconds since before the year 1, or 0 if undated, then the salt of an id.
 SALT_BITS = 24
@@ -35,37 +46,45 @@ _ORIGIN = -(2**36)
 
 
 @leaf
+def is_seen(cell: Row) -> bool:
+    return cell.grade > VISIT or cell.visits > 0 or cell.actions & RETURNED != 0
+
+
+@leaf
+def is_only_rejected(cell: Row) -> bool:
+    """Whether it says nothing but that the user does not want the item."""
+    return cell.grade == VISIT and cell.actions & REJECTED != 0
+
+
+@leaf
 def opinion_of(cell: Row) -> int:
-    if cell.grade == VISIT:
-        return _VISITED << 30 | int64(cell.visits)
-    kind = _FIRM
-    if cell.grade == NEUTRAL:
-        kind = _NO_TERM
-    elif cell.grade == TEXT and cell.terms <= 1:
-        kind = _ONE_TERM
-    return kind << 30 | min(int64(cell.confidence), SCALE) << 16 | int64(cell.stars)
+    opinion = min(int64(cell.confidence), SCALE) << 16 | (_REJECTED if cell.actions & REJECTED else 0)
+    if cell.grade >= TEXT:
+        return opinion | _VERDICT | int64(cell.stars)
+    if cell.actions & REJECTED:
+        return opinion
+    return opinion | min(int64(cell.visits), 0x7FFF) << 1 | int64(cell.actions) & BROWSED
 
 
 @leaf
 def is_rating(opinion: int) -> bool:
-    return opinion >> 30 != _VISITED
+    return confidence_of(opinion) > 0
 
 
 @leaf
 def is_verdict(opinion: int) -> bool:
-    """Whether it says more than that the user was there."""
-    return opinion >> 30 >= _ONE_TERM
+    """Whether it has stars that the user gave, or that the converter read."""
+    return opinion & _VERDICT != 0
 
 
 @leaf
-def is_firm(opinion: int) -> bool:
-    """Whether it rests on stars, or on more than one polarity term."""
-    return opinion >> 30 == _FIRM
+def is_rejected(opinion: int) -> bool:
+    return opinion & _REJECTED != 0
 
 
 @leaf
 def stars_of(opinion: int) -> float:
-    return (opinion & 0xFFFF) * (1 / SCALE)
+    return (opinion & 0xFFFF if is_verdict(opinion) else UNREAD_STARS) * (1 / SCALE)
 
 
 @leaf
@@ -75,7 +94,14 @@ def confidence_of(opinion: int) -> float:
 
 @leaf
 def visits_of(opinion: int) -> int:
-    return 1 if is_rating(opinion) else max(opinion & 0xFFFF, 1)
+    """For an opinion that is no verdict."""
+    return opinion >> 1 & 0x7FFF
+
+
+@leaf
+def is_browsed(opinion: int) -> bool:
+    """Likewise."""
+    return opinion & BROWSED != 0
 
 
 @leaf

@@ -1,7 +1,8 @@
 """The popular and the trending chart: all items in order, brought up to date item by item.
 
 An item's heat is the logarithm of Σ liking · exp(day / HEAT_DAYS). Time passing scales every such sum
-alike, so the order never needs redoing and no clock is read.
+alike, so the order never needs redoing and no clock is read. An item's newest few likes, a wave, all count
+as of the oldest among them, so the dates of fewer users than that move nothing.
 """
 
 import math
@@ -14,7 +15,7 @@ from streamer.recommend.cells import day_of, is_dated
 from streamer.recommend.compiling import Rows, entry, hot, inner, int64, leaf
 from streamer.recommend.liking import liking
 from streamer.recommend.names import Spelling
-from streamer.recommend.tables import Tables
+from streamer.recommend.tables import Tables, mark_stale
 
 HEAT_UNIT = 10**6
 HEAT_SAMPLE = 64
@@ -32,17 +33,23 @@ class Present(NamedTuple):
 
 
 @leaf
-def _heat(newest: Rows, count: int, size: int) -> int:
-    """From the newest `count` of an item's `size` postings; the others are taken to have come at that pace."""
-    if count == 0 or not is_dated(newest[0].key):
-        return 0
-    latest, total = day_of(newest[0].key), 0.0
-    for place in range(count):
-        if is_dated(newest[place].key):
-            age = latest - day_of(newest[place].key)
-            total += max(liking(int64(newest[place].value)), 0.0) * math.exp(-age / tuning.HEAT_DAYS)
-    if total == 0:
-        return 0
+def _wave_day(newest: Rows, wave: int) -> float:
+    """The day since which `wave` users have liked an item, or 0 if fewer of its likes are dated."""
+    for posting in newest:
+        wave -= is_dated(posting.key) and liking(int64(posting.value)) > 0
+        if wave == 0:
+            return day_of(posting.key)
+    return 0.0
+
+
+@leaf
+def _heat(newest: Rows, latest: float, size: int) -> int:
+    """From the newest of an item's `size` postings; the others are taken to have come at that pace."""
+    count, total = len(newest), 0.0
+    for posting in newest:
+        if is_dated(posting.key):
+            age = max(latest - day_of(posting.key), 0.0)
+            total += max(liking(int64(posting.value)), 0.0) * math.exp(-age / tuning.HEAT_DAYS)
     if size > count and is_dated(newest[count - 1].key):
         span = (day_of(newest[count // 4].key) - day_of(newest[count - 1].key)) * 4 / 3
         total /= max(1 - math.exp(-span / tuning.HEAT_DAYS), count / size)
@@ -59,17 +66,31 @@ def move(pool: Rows, spelling: Spelling, root: int, item: int, old: int, new: in
     return root
 
 
+@leaf
+def _set_wave(tables: Tables) -> None:
+    """The more data, the more users make a wave. When that changes, every item's heat is out of date."""
+    totals = tables.totals[0]
+    wave = min(tuning.LEAST_WAVE + totals.size // tuning.WAVE_CELLS, tuning.MOST_WAVE)
+    if wave != totals.wave:
+        totals.wave = wave
+        for number, item in enumerate(tables.items):
+            if item.size:
+                mark_stale(tables, number)
+
+
 @entry
 def settle(tables: Tables) -> bool:
     """Re-rank the items that were written to. False if the pool needs room first."""
     pool, spelling, totals = tables.pool, tables.item_spelling, tables.totals[0]
     newest: Rows = np.empty(HEAT_SAMPLE, lists.ENTRY)
+    _set_wave(tables)
     while totals.stale and lists.has_room(pool):
         totals.stale -= 1
         number = tables.stale[totals.stale]
         item = tables.items[number]
         count = lists.copy_greatest(pool, int64(item.root), newest)
-        heat = _heat(newest, count, item.size)
+        item.day = _wave_day(newest[:count], totals.wave)
+        heat = _heat(newest[:count], item.day, item.size) if item.day else 0
         popularity = 1 + item.likes if item.size else 0
         totals.trending = move(pool, spelling, totals.trending, number, item.heat, heat)
         totals.popular = move(pool, spelling, totals.popular, number, item.popularity, popularity)
@@ -93,7 +114,7 @@ def read_present(tables: Tables) -> Present:
     outliers = min((len(leaders) - 1) // 2, 2)
     first = second = third = 0.0
     for leader in leaders:
-        day = day_of(top_key(tables.pool, int64(tables.items[leader.other].root)))
+        day = tables.items[leader.other].day
         first, second, third = max(first, day), max(second, min(first, day)), max(third, min(second, day))
     return Present(leaders, (first, second, third)[outliers], leaders[outliers].key)
 

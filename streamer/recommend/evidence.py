@@ -8,7 +8,7 @@ from streamer.recommend import lists, tuning
 from streamer.recommend.cells import day_of, is_dated, is_rating, is_verdict
 from streamer.recommend.charts import Present, read_present, top_key
 from streamer.recommend.compiling import AHEAD, Row, Rows, hot, inner, int64, leaf, prefetch
-from streamer.recommend.liking import freshness, liking
+from streamer.recommend.liking import freshness, is_silent, liking
 from streamer.recommend.peers import DEFAULT
 from streamer.recommend.tables import Tables, new_tickets, take_slot
 from streamer.recommend.weights import find_neighbors
@@ -67,6 +67,8 @@ def _say(evidence: Evidence, horizon: float, neighbor: Row, posting: Row) -> tup
     opinion = int64(posting.value)
     if evidence.method != DEFAULT:
         return is_rating(opinion), False, 1.0
+    if is_silent(opinion):
+        return False, False, 0.0
     # A one-way tie must not reveal where someone has been.
     passes = neighbor.tie_weight + neighbor.echo > 0 and (
         is_verdict(opinion) or (neighbor.tie > 0 and neighbor.follows)

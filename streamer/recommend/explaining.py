@@ -13,7 +13,8 @@ from streamer.units import SCALE
 
 _OBSTACLES = {
     filters.HIDDEN: "The item is hidden.",
-    filters.SEEN: "The user has already rated or visited the item.",
+    filters.SEEN: "The user has already rated, visited or returned the item.",
+    filters.DISMISSED: "The user has dismissed the item.",
     filters.EXCLUDED: "The request excludes the item.",
     filters.OTHER_CATEGORY: "The item is in none of the requested categories.",
     filters.TOO_FAR: "The item is not known to be within the requested distance.",
@@ -21,7 +22,7 @@ _OBSTACLES = {
 
 
 class Contribution(Neighbor):
-    """A neighbour's say on the item: their rating (None for a visit), and its share of all that was said."""
+    """A neighbour's say on the item: their rating (None for a check-in), and its share of all that was said."""
 
     stars: float | None
     confidence: float | None
@@ -74,7 +75,7 @@ def explain(index: Index, user: str, item: str, query: Query) -> Explanation:
     explanation["neighbors"] = _contributions(
         index, item, peers[voices["neighbor"]], voices["support"] * scale + voices["circle"]
     )
-    if not index.tables.items["size"][number]:
+    if obstacle != filters.DISMISSED and not index.tables.items["size"][number]:
         explanation["reason"] = "Nobody has rated or visited the item."
     elif obstacle != filters.PASSES:
         explanation["reason"] = _OBSTACLES[obstacle]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from streamer.events.queries import Query
-from streamer.recommend import lists
+from streamer.recommend import cells, lists
 from streamer.recommend.charts import move
 from streamer.recommend.compiling import Row, Rows, entry, hot, int64, leaf
 from streamer.recommend.names import Names, Spelling
@@ -39,7 +39,7 @@ class Filter(NamedTuple):
 
 _UNFILTERED = {False: Filter(False), True: Filter(True)}
 
-PASSES, HIDDEN, SEEN, EXCLUDED, OTHER_CATEGORY, TOO_FAR = range(6)
+PASSES, HIDDEN, SEEN, DISMISSED, EXCLUDED, OTHER_CATEGORY, TOO_FAR = range(7)
 
 
 @leaf
@@ -69,15 +69,15 @@ def is_in_any(pool: Rows, spelling: Spelling, roots: np.ndarray, item: int) -> b
 
 
 @hot
-def _has_seen(tables: Tables, user: int, item: int) -> bool:
+def _may_have_cell(tables: Tables, user: int, item: int) -> bool:
     """A short list of the user's own is in the cache by now, which the table of all pairs never is."""
-    if tables.users[user].size > lists.BLOCK // 2:
-        return find_pair(tables.pairs, tables.buckets, user, item) != 0
-    seen, root = False, int64(tables.users[user].root)
+    if tables.users[user].size > lists.BLOCK // 2 or tables.users[user].rejected:
+        return True
+    found, root = False, int64(tables.users[user].root)
     for block in range(lists.count_blocks(tables.pool, root)):
         for place in lists.block_places(tables.pool, root, block):
-            seen |= tables.pool[np.uint64(place)].other == item
-    return seen
+            found |= tables.pool[np.uint64(place)].other == item
+    return found
 
 
 @leaf
@@ -91,8 +91,12 @@ def obstacle(tables: Tables, sieve: Filter, user: int, item: int) -> int:
         return OTHER_CATEGORY
     if _is_among(sieve.excluded, item):
         return EXCLUDED
-    if not sieve.include_seen and _has_seen(tables, user, item):
-        return SEEN
+    if _may_have_cell(tables, user, item):
+        cell = tables.pairs[find_pair(tables.pairs, tables.buckets, user, item)].cell
+        if cell.actions & cells.DISMISSED:
+            return DISMISSED
+        if not sieve.include_seen and cells.is_seen(cell):
+            return SEEN
     return PASSES
 
 

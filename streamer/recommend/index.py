@@ -1,13 +1,12 @@
 """The in-memory index: who did what with which item, who deals with whom, and what items are."""
 
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from streamer.recommend import charts, lists, writes
-from streamer.recommend.cells import ABSENT, CELL
+from streamer.recommend.cells import ABSENT, CELL, UNREAD_STARS
 from streamer.recommend.filters import Catalog
 from streamer.recommend.names import Names, reserve
 from streamer.recommend.tables import ITEM, PAIR, TOTALS, USER, Tables
@@ -66,14 +65,16 @@ class Index:
 
     def settle(self) -> None:
         """Re-rank the items written to since the last call. Queries do; call it after a load to spare them."""
-        while not self._settled and not charts.settle(self.tables):
+        if self._settled:
+            return
+        while not charts.settle(self.tables):
             lists.make_room(self.tables.pool)
         self._settled = True
 
     def cells_of(self, user: str) -> tuple[list[str], np.ndarray]:
-        """A user's items and the cells on them, the most recently touched first (to the second)."""
+        """A user's items and the cells on them, the most recently touched first (to the second), rejected ones last."""
         number = self.user_names.number(user)
-        items = self._others(self.tables.users, number)
+        items = self._all_others(self.tables.users[number])
         return [self.item_ids[item] for item in items.tolist()], self._cells(
             np.full_like(items, number), items
         )
@@ -81,44 +82,48 @@ class Index:
     def cells_on(self, item: str) -> tuple[np.ndarray, np.ndarray]:
         """The numbers of an item's users and their cells, in the same order as `cells_of`."""
         number = self.item_names.number(item)
-        users = self._others(self.tables.items, number)
+        users = self._all_others(self.tables.items[number])
         return users, self._cells(users, np.full_like(users, number))
 
     def size_of(self, user: str) -> int:
         """On how many items a user has a cell."""
-        return int(self.tables.users["size"][self.user_names.number(user)])
+        row = self.tables.users[self.user_names.number(user)]
+        return int(row["size"] + row["rejected"])
 
     def newest_of(self, user: str, count: int) -> list[str]:
-        """The first items of `cells_of`, at a cost that does not grow with their number."""
-        items = self._others(self.tables.users, self.user_names.number(user), count)
+        """The first items of `cells_of`, less those that are only rejected, at a cost that depends on `count`."""
+        row = self.tables.users[self.user_names.number(user)]
+        items = self._others(row["root"], min(int(row["size"]), count))
         return [self.item_ids[item] for item in items.tolist()]
 
     def newest_on(self, item: str, count: int) -> list[str]:
         """The first users of `cells_on`, likewise."""
-        users = self._others(self.tables.items, self.item_names.number(item), count)
+        row = self.tables.items[self.item_names.number(item)]
+        users = self._others(row["root"], min(int(row["size"]), count))
         return [self.user_ids[user] for user in users.tolist()]
 
     def sums_of(self, user: str) -> tuple[int, int, int]:
         """The number of a user's ratings, Σ confidence and Σ confidence × stars, in stored units."""
         row = self.tables.users[self.user_names.number(user)]
-        return int(row["rated"]), int(row["weight"]), int(row["weighted"])
+        unread = int(row["unread"])
+        return int(row["rated"]), int(row["weight"]) + unread, int(row["weighted"]) + unread * UNREAD_STARS
 
     def has_user(self, user: str) -> bool:
         """Whether the user has a cell, or an interaction that they made."""
         row = self.tables.users[self.user_names.number(user)]
-        return bool(row["size"] or row["contacts"])
+        return bool(row["size"] or row["rejected"] or row["contacts"])
 
     def users(self) -> Iterator[str]:
         """Everyone for whom `has_user` holds now, in no particular order."""
         rows = self.tables.users
-        return map(self.user_ids.__getitem__, np.flatnonzero(rows["size"] | rows["contacts"]))
+        return map(
+            self.user_ids.__getitem__, np.flatnonzero(rows["size"] | rows["rejected"] | rows["contacts"])
+        )
 
     def counts(self) -> dict[str, int]:
-        """Users as in `has_user`, items with a cell, cells with a rating, and cells with only visits."""
-        users, items, size, rated = (
-            int(self.tables.totals[name][0]) for name in ("users", "items", "size", "rated")
-        )
-        return {"users": users, "items": items, "ratings": rated, "visits": size - rated}
+        """Users as in `has_user`, items that can be listed, cells with a rating, and others with a visit."""
+        fields = {"users": "users", "items": "items", "ratings": "rated", "visits": "visited"}
+        return {name: int(self.tables.totals[field][0]) for name, field in fields.items()}
 
     @property
     def nbytes(self) -> int:
@@ -148,7 +153,7 @@ class Index:
 
     def _reserve(self, added: int) -> None:
         tables = self.tables
-        rows = 1 + int(tables.totals["size"][0]) + added
+        rows = 1 + int(tables.totals["size"][0] + tables.totals["rejected"][0]) + added
         reserve(tables.pairs, rows)
         reserve(tables.stale, len(self.item_ids))
         if rows > len(tables.buckets):
@@ -161,9 +166,15 @@ class Index:
         writes.get_cells(self.tables.pairs, self.tables.buckets, users, items, cells)
         return cells
 
-    def _others(self, rows: np.ndarray, number: int, most: int = sys.maxsize) -> np.ndarray:
-        others = np.empty(min(int(rows["size"][number]), most), np.int64)
-        writes.list_others(self.tables.pool, int(rows["root"][number]), others)
+    def _all_others(self, row: np.void) -> np.ndarray:
+        others = self._others(row["root"], row["size"])
+        if row["rejected"]:
+            return np.append(others, self._others(row["rejected_root"], row["rejected"]))
+        return others
+
+    def _others(self, root: int, count: int) -> np.ndarray:
+        others = np.empty(count, np.int64)
+        writes.list_others(self.tables.pool, int(root), others)
         return others
 
 

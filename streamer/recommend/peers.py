@@ -3,9 +3,9 @@
 import numpy as np
 
 from streamer.recommend import lists, tuning
-from streamer.recommend.cells import confidence_of, day_of, is_rating, is_verdict, stars_of
+from streamer.recommend.cells import UNREAD_STARS, confidence_of, day_of, is_rating, is_verdict, stars_of
 from streamer.recommend.compiling import AHEAD, Row, Rows, hot, inner, int64, leaf, prefetch
-from streamer.recommend.liking import freshness, interest
+from streamer.recommend.liking import can_be_reason, freshness, interest
 from streamer.recommend.names import UNKNOWN
 from streamer.recommend.tables import Tables, new_tickets, take_slot
 from streamer.recommend.ties import BLOCKED, is_tied_back
@@ -41,7 +41,8 @@ def mean_of(sums: Row, method: int) -> float:
     """Equation 5, for a user or for all ratings; 0 without any."""
     if method == PLAIN:
         return sums.stars / (max(sums.rated, 1) * SCALE)
-    return sums.weighted / (max(sums.weight, 1) * SCALE)
+    unread = sums.unread if method == PAPER else 0
+    return (sums.weighted + unread * UNREAD_STARS) / (max(sums.weight + unread, 1) * SCALE)
 
 
 @hot
@@ -89,11 +90,11 @@ def _meet_raters(
     users, count = tables.users, int64(0)
     for mine in own:
         opinion, item, day = int64(mine.value), tables.items[mine.other], day_of(mine.key)
-        rated = counts_as_rating(opinion, method)
+        rated, reason = counts_as_rating(opinion, method), can_be_reason(opinion)
         if method != DEFAULT and not rated:
             continue
         own_deviation = deviation(opinion, mean_of(users[user], method), method)
-        telling = interest(opinion) * item.size**-tuning.AUDIENCE_POWER
+        telling = reason * interest(opinion) * item.size**-tuning.AUDIENCE_POWER
         telling *= freshness(day_of(own[0].key) - day, tuning.OWN_DAYS, tuning.OWN_FLOOR)
         found = lists.copy_greatest(tables.pool, int64(item.root), raters)
         for rater in raters[: min(found, AHEAD)]:
@@ -114,7 +115,7 @@ def _meet_raters(
                 )
                 added = telling * interest(theirs) * together
                 peer.shared += added
-            if added > peer.link_weight:
+            if reason and added > peer.link_weight:
                 peer.link, peer.link_weight = mine.other, added
     return count
 

@@ -11,7 +11,7 @@ from streamer.recommend.blend import Blend, blend_of, ceiling, parts_of, total
 from streamer.recommend.charts import COLD, is_trending, top_key
 from streamer.recommend.compiling import Row, Rows, hot, inner, int64, leaf
 from streamer.recommend.evidence import END, Evidence, slot_of
-from streamer.recommend.filters import PASSES, SEEN, Filter, is_in_any, obstacle
+from streamer.recommend.filters import DISMISSED, PASSES, SEEN, Filter, is_in_any, obstacle
 from streamer.recommend.peers import DEFAULT
 from streamer.recommend.stars import paper_stars
 from streamer.recommend.tables import Tables
@@ -24,8 +24,14 @@ NEIGHBORS, TRENDING, POPULAR = range(3)
 def _own_score(tables: Tables, evidence: Evidence, candidate: Row, blend: Blend) -> float:
     if evidence.method != DEFAULT:
         return podium.rounded(paper_stars(tables, evidence, int64(candidate.item))[0])
-    found = total(parts_of(blend, candidate, tables.items[candidate.item]))
-    return podium.rounded(found + 1 if found >= 0 else found - 1e-6)
+    item, leaders = tables.items[candidate.item], evidence.present.leaders
+    parts = parts_of(blend, candidate, item)
+    if total(parts) < 0:
+        return podium.rounded(total(parts) - 1e-6)
+    # That a neighbour has an item is no reason to put it above the charts, unless they like it.
+    if parts[0] + parts[1] > 0 or (len(leaders) > 0 and item.heat >= leaders[-1].key):
+        return podium.rounded(total(parts) + 1)
+    return _chart_score(tables, evidence.present.heat, item)
 
 
 @leaf
@@ -67,11 +73,12 @@ def _offer_chart(tables: Tables, evidence: Evidence, sieve: Filter, source: int,
     """Offer a chart's items in order, until they are no longer good enough or the user has seen too many."""
     pool, totals, full_heat = tables.pool, tables.totals[0], evidence.present.heat
     root = totals.trending if source == TRENDING else totals.popular
-    counting, seen = tables.users[evidence.user].size > tuning.CHART_SEEN, 0
+    user = tables.users[evidence.user]
+    counting, seen = user.size + user.rejected > tuning.CHART_SEEN, 0
     for block in range(lists.count_blocks(pool, root)):
         for place in lists.block_places(pool, root, block):
             number = int64(pool[place].other)
-            if counting and obstacle(tables, sieve, evidence.user, number) == SEEN:
+            if counting and obstacle(tables, sieve, evidence.user, number) in (SEEN, DISMISSED):
                 seen += 1
                 if seen > tuning.CHART_SEEN:
                     return

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.recommend import lists, tuning
-from streamer.recommend.cells import confidence_of, is_rating, stars_of
+from streamer.recommend.cells import confidence_of, is_verdict, stars_of
 from streamer.recommend.compiling import Row, Rows, inner, int64, leaf
 from streamer.recommend.evidence import END, Evidence, first_voice
 from streamer.recommend.peers import DEFAULT, confidence, deviation, mean_of
@@ -33,7 +33,7 @@ class Prior(NamedTuple):
 
 @leaf
 def _overall(totals: Row, method: int) -> float:
-    return mean_of(totals, method) if totals.rated else MIDDLE
+    return mean_of(totals, method) if (totals.verdicts if method == DEFAULT else totals.rated) else MIDDLE
 
 
 @leaf
@@ -63,14 +63,14 @@ def paper_stars(tables: Tables, evidence: Evidence, item: int) -> tuple[float, i
 def _shrinkage(totals: Row, mean: float, sure: float, groups: int, squares: int) -> float:
     """The variance within one side's groups over that between them, by one-way analysis of variance."""
     weight = max(totals.weight, 1) / SCALE
-    within = (totals.squares - squares) / 1e6 / max(totals.rated - groups, 1)
+    within = (totals.squares - squares) / 1e6 / max(totals.verdicts - groups, 1)
     between = (squares / 1e6 - (groups - 1) * within) / weight - mean * mean
     return min(max(within / max(between, 1e-9), 1.5 * sure), 25 * sure)
 
 
 @leaf
 def _prior(totals: Row) -> Prior:
-    mean, sure = _overall(totals, int64(DEFAULT)), (totals.weight + 1) / (totals.rated * SCALE + 1)
+    mean, sure = _overall(totals, int64(DEFAULT)), (totals.weight + 1) / (totals.verdicts * SCALE + 1)
     user_shrink = _shrinkage(totals, mean, sure, totals.user_groups, totals.user_squares)
     item_shrink = _shrinkage(totals, mean, sure, totals.item_groups, totals.item_squares)
     # One author's texts are all misread alike, so they say less about the author than they seem to.
@@ -90,7 +90,8 @@ def _bias(
     """As `_lean`, less what is due to the other side: to generous raters, or to good items."""
     due, weight = 0.0, 1e-9
     for place in range(lists.copy_greatest(pool, int64(owner.root), postings)):
-        sure = confidence_of(int64(postings[place].value))
+        opinion = int64(postings[place].value)
+        sure = confidence_of(opinion) * is_verdict(opinion)
         due += sure * _lean(others[postings[place].other], mean, 3 * their_shrink)
         weight += sure
     return _lean(owner, mean + due / weight, shrink)
@@ -106,7 +107,7 @@ def _residual(
     while at != END:
         voice = evidence.voices[at]
         neighbor, opinion = evidence.neighbors[voice.neighbor], int64(voice.opinion)
-        if is_rating(opinion):
+        if is_verdict(opinion):
             lean = _lean(tables.users[neighbor.user], prior.mean, prior.user_shrink)
             trust = max(agreement(neighbor), 0.0) * confidence_of(opinion)
             above += trust * (stars_of(opinion) - prior.mean - item_bias - lean)
@@ -138,7 +139,7 @@ def _default_stars(
         return stars, FROM_NEIGHBORS
     if row.weight:
         return stars, FROM_BASELINE
-    return stars, FROM_USER if tables.users[evidence.user].rated else FROM_ALL
+    return stars, FROM_USER if tables.users[evidence.user].weight else FROM_ALL
 
 
 @inner

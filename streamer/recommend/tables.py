@@ -9,11 +9,13 @@ from streamer.recommend.compiling import Row, Rows, hot
 from streamer.recommend.names import Spelling
 
 _SIDE = [
-    ("weight", "i8"),  # Σ confidence
+    ("weight", "i8"),  # Σ confidence, over verdicts
     ("weighted", "i8"),  # Σ confidence × stars
     ("root", "u4"),  # the posting list, by time
-    ("size", "i4"),  # cells
+    ("size", "i4"),  # its length
     ("salt", "i4"),  # a checksum of the id
+    ("rejected_root", "u4"),  # a second list, which no method reads, of the cells that are only rejected
+    ("rejected", "i4"),  # its length
 ]
 
 # What a query reads of every row that it meets is in the first 32 bytes, which `prefetch` loads.
@@ -23,6 +25,7 @@ USER = np.dtype(
         *_SIDE,
         ("rated", "i4"),  # ratings
         ("stars", "i8"),  # Σ stars
+        ("unread", "i8"),  # Σ confidence, over unread texts
         ("contacts", "i4"),  # users towards whom this one has an interaction
         ("talked", "i8"),  # the newest interaction that counts towards a tie
     ],
@@ -38,6 +41,7 @@ ITEM = np.dtype(
         ("hidden", "?"),
         ("placed", "?"),
         ("likes", "i8"),  # Σ positive liking, in thousandths
+        ("day", "f8"),  # of its newest wave of likes; 0 if it has none
         ("lat", "f8"),  # radians
         ("lon", "f8"),
     ],
@@ -50,7 +54,8 @@ TOTALS = np.dtype(
     [
         (name, "i8")
         for name in (
-            *("users", "items", "size", "rated", "stars", "weight", "weighted"),
+            *("users", "items", "size", "rated", "stars", "weight", "weighted", "unread"),
+            *("rejected", "visited", "verdicts"),  # cells of each kind
             "squares",  # Σ confidence × stars², in millionths
             "user_groups",  # users with a rating
             "user_squares",  # that sum, if each gave only their mean
@@ -60,6 +65,7 @@ TOTALS = np.dtype(
             "stale",  # the used length of `stale`
             "popular",  # the roots of the two charts
             "trending",
+            "wave",  # what the trending chart was computed with
             "tickets",  # how many were given out
         )
     ],
@@ -79,6 +85,14 @@ class Tables(NamedTuple):
     totals: Rows
     user_spelling: Spelling
     item_spelling: Spelling
+
+
+@hot
+def mark_stale(tables: Tables, item: int) -> None:
+    """Have an item re-ranked when the charts are next settled."""
+    if not tables.items[item].stale:
+        tables.items[item].stale, tables.stale[tables.totals[0].stale] = True, item
+        tables.totals[0].stale += 1
 
 
 @hot

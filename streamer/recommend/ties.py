@@ -127,7 +127,7 @@ class Ties:
         self._derived.pop(user, None)
         self._derived.pop(to, None)
         rows, contacts = self._users.rows, len(self._sent.get(user, ()))
-        if bool(contacts) != bool(rows["contacts"][user]) and not rows["size"][user]:
+        if bool(contacts) != bool(rows["contacts"][user]) and not rows["size"][user] + rows["rejected"][user]:
             self._totals["users"] += 1 if contacts else -1
         rows["contacts"][user] = contacts
         if user != to and any(act.kind in BLOCKING for act in acts):

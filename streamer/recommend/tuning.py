@@ -17,11 +17,12 @@ LEADERS = 32
 CHART_SEEN = 3_000
 
 # What an opinion is worth.
-INDIFFERENT_STARS = 2.0
+INDIFFERENT_STARS = 3.0
 FULL_STARS = 4.5
 VISIT = 0.6
 REVISITS = 0.5
-ONE_TERM = 0.7
+BROWSING = 0.2
+DISLIKE = 0.2
 INTEREST_FLOOR = 0.55
 
 # How alike two users are.
@@ -48,6 +49,9 @@ VOICE_DAYS, VOICE_FLOOR = 10.0, 0.15
 AWAY_DAYS = 15.0
 TREND_AWAY_DAYS = 200.0
 HEAT_DAYS = 14.0
+
+# A wave is how many users it takes to date an item: one more for every `WAVE_CELLS` cells that are stored.
+LEAST_WAVE, MOST_WAVE, WAVE_CELLS = 3, 6, 250
 
 # The blend.
 SUPPORT_SHRINK = 0.6

@@ -3,10 +3,20 @@
 import numpy as np
 
 from streamer.recommend import lists
-from streamer.recommend.cells import ABSENT, NEUTRAL, SALT_BITS, opinion_of, stamp_of
+from streamer.recommend.cells import (
+    ABSENT,
+    NEUTRAL,
+    SALT_BITS,
+    TEXT,
+    VISIT,
+    is_only_rejected,
+    opinion_of,
+    stamp_of,
+)
 from streamer.recommend.compiling import Row, Rows, entry, int64, leaf, prefetch
 from streamer.recommend.liking import liking
-from streamer.recommend.tables import Tables
+from streamer.recommend.names import Spelling
+from streamer.recommend.tables import Tables, mark_stale
 
 
 @leaf
@@ -75,21 +85,32 @@ def _shift_mean(sums: Row, weight: int, stars: int) -> tuple[int, int]:
 @leaf
 def _count(totals: Row, user: Row, item: Row, cell: Row, sign: int) -> None:
     """Add a cell to every sum, or with a sign of -1 take it out."""
-    totals.users += sign * (user.size == (sign < 0) and user.contacts == 0)
+    totals.users += sign * (user.size + user.rejected == (sign < 0) and user.contacts == 0)
+    totals.visited += sign * (cell.grade == VISIT and cell.visits > 0)
+    if is_only_rejected(cell):
+        totals.rejected += sign
+        user.rejected += sign
+        item.rejected += sign
+        return
     totals.items += sign * (item.size == (sign < 0))
     totals.size += sign
     user.size += sign
     item.size += sign
     item.likes += sign * int(1000 * max(liking(opinion_of(cell)), 0.0))
+    stars, weight = int64(cell.stars), sign * int64(cell.confidence)
     if cell.grade >= NEUTRAL:
-        stars, weight = int64(cell.stars), sign * int64(cell.confidence)
-        totals.squares += sign * _squares(abs(weight), abs(weight) * stars)
         totals.rated += sign
         totals.stars += sign * stars
-        totals.weight += weight
-        totals.weighted += weight * stars
         user.rated += sign
         user.stars += sign * stars
+    if cell.grade == NEUTRAL:
+        totals.unread += weight
+        user.unread += weight
+    if cell.grade >= TEXT:
+        totals.verdicts += sign
+        totals.squares += sign * _squares(abs(weight), abs(weight) * stars)
+        totals.weight += weight
+        totals.weighted += weight * stars
         groups, squares = _shift_mean(user, weight, stars)
         totals.user_groups += groups
         totals.user_squares += squares
@@ -107,6 +128,30 @@ def _stamps(cell: Row, user: Row, item: Row) -> tuple[int, int]:
     """
     mixed = (int64(user.salt) ^ item.salt) * 0x9E3779B1 >> 16 & (1 << SALT_BITS) - 1
     return stamp_of(cell.last, mixed), stamp_of(cell.last, int64(user.salt))
+
+
+@leaf
+def _post(pool: Rows, spelling: Spelling, owner: Row, cell: Row, key: int, other: int, sign: int) -> None:
+    """Enter a cell in a user's or an item's list, or with a sign of -1 take it out."""
+    root = int64(owner.rejected_root if is_only_rejected(cell) else owner.root)
+    if sign > 0:
+        root = lists.insert(pool, spelling, root, key, other, opinion_of(cell))
+    else:
+        root = lists.remove(pool, spelling, root, key, other)
+    if is_only_rejected(cell):
+        owner.rejected_root = root
+    else:
+        owner.root = root
+
+
+@leaf
+def _enter(tables: Tables, u: int, i: int, cell: Row, sign: int) -> None:
+    user, item = tables.users[u], tables.items[i]
+    _count(tables.totals[0], user, item, cell, sign)
+    by_item, by_user = _stamps(cell, user, item)
+    _post(tables.pool, tables.item_spelling, user, cell, by_item, i, sign)
+    _post(tables.pool, tables.user_spelling, item, cell, by_user, u, sign)
+    mark_stale(tables, i)
 
 
 @leaf
@@ -137,25 +182,13 @@ def _put_cells(tables: Tables, users: np.ndarray, items: np.ndarray, cells: Rows
             return done
         _look_ahead(tables, users, items, done)
         u, i, cell = users[done], items[done], cells[done]
-        user, item = tables.users[u], tables.items[i]
         row = find_pair(pairs, buckets, u, i)
         if row:
-            old = pairs[row].cell
-            _count(totals, user, item, old, int64(-1))
-            by_item, by_user = _stamps(old, user, item)
-            user.root = lists.remove(pool, tables.item_spelling, int64(user.root), by_item, i)
-            item.root = lists.remove(pool, tables.user_spelling, int64(item.root), by_user, u)
+            _enter(tables, u, i, pairs[row].cell, int64(-1))
             _drop_pair(pairs, buckets, totals, row)
         if cell.grade != ABSENT:
             pairs[_add_pair(pairs, buckets, totals, u, i)].cell = cell
-            _count(totals, user, item, cell, int64(1))
-            by_item, by_user = _stamps(cell, user, item)
-            opinion = opinion_of(cell)
-            user.root = lists.insert(pool, tables.item_spelling, int64(user.root), by_item, i, opinion)
-            item.root = lists.insert(pool, tables.user_spelling, int64(item.root), by_user, u, opinion)
-        if (row or cell.grade != ABSENT) and not item.stale:
-            item.stale, tables.stale[totals.stale] = True, i
-            totals.stale += 1
+            _enter(tables, u, i, cell, int64(1))
     return len(cells)
 
 

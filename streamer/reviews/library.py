@@ -51,9 +51,10 @@ class Library(Protocol):
         """Whether each of these users has a review on the item."""
 
     def audience(self, item: str, count: int) -> list[str]:
-        """The newest people to have rated or visited an item."""
+        """The newest people to have rated, visited or browsed an item."""
 
     def history(self, user: str, count: int) -> list[str]:
-        """The newest items that a user rated or visited."""
+        """The newest items that a user rated, visited or browsed."""
 
-    def is_hidden(self, item: str) -> bool: ...
+    def is_hidden(self, item: str, reader: str | None) -> bool:
+        """Whether an item is hidden from everyone, or this reader has dismissed it."""

@@ -69,7 +69,7 @@ class Ranker:
         return sorted(best, key=lambda pair: (-pair[1], by_id(pair[0])))[:k]
 
     def related(self, item: str, reader: str | None, k: int) -> list[RelatedItem]:
-        return related_items(self._library, item, self.trust(reader), k, DECIMALS)
+        return related_items(self._library, item, reader, self.trust(reader), k, DECIMALS)
 
     def trust(self, reader: str | None) -> dict[str, float]:
         """Eq. 3 and 4, for each reviewer of eq. 6."""

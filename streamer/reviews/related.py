@@ -15,7 +15,7 @@ HISTORY = 200
 
 
 def related_items(
-    library: Library, item: str, trust: Mapping[str, float], k: int, decimals: int
+    library: Library, item: str, reader: str | None, trust: Mapping[str, float], k: int, decimals: int
 ) -> list[RelatedItem]:
     """pred(u, b1, b2) = Σ trust(u, r) over the reviewers r of b1 who rated or visited b2.
 
@@ -37,5 +37,5 @@ def related_items(
     order = [(-round(score, decimals), -shared[other], other) for other, score in scores.items()]
     heapify(order)
     ranked = (heappop(order) for _ in range(len(order)))
-    shown = ((other, score) for score, _, other in ranked if not library.is_hidden(other))
+    shown = ((other, score) for score, _, other in ranked if not library.is_hidden(other, reader))
     return [{"item": other, "score": 0.0 - score} for other, score in islice(shown, k)]

@@ -1,7 +1,7 @@
 import pytest
 
 from streamer.events.queries import Query
-from streamer.recommend import NEUTRAL, TEXT, neighbors, popular, predict, recommend, trending, tuning
+from streamer.recommend import TEXT, neighbors, popular, predict, recommend, trending, tuning
 from streamer.units import DAY, UNDATED
 from tests.recommend.worlds import NOW, contact, index_of, listed, put, rating, visit
 
@@ -20,8 +20,7 @@ def crowd(item, size, cell):
         (rating(1), visit()),
         (visit(), rating(5)),
         (visit(1), visit(5)),
-        (rating(5, 0.2, grade=TEXT, terms=4), rating(5, 0.9, grade=TEXT, terms=4)),
-        (rating(5, 0.9, grade=TEXT, terms=1), rating(5, 0.9, grade=TEXT, terms=4)),
+        (rating(5, 0.2, grade=TEXT), rating(5, 0.9, grade=TEXT)),
         (rating(5, time=NOW - 400 * DAY), rating(5)),
         (rating(5, time=UNDATED), rating(5)),
     ],
@@ -29,12 +28,6 @@ def crowd(item, size, cell):
 def test_a_neighbours_stronger_opinion_comes_first(weaker, stronger):
     index = index_of(SHARED | {("bob", "a"): weaker, ("bob", "b"): stronger})
     assert listed(index, "ann") == ["b", "a"]
-
-
-def test_text_with_no_polarity_term_counts_as_a_visit():
-    index = index_of(SHARED | {("bob", "a"): rating(1, 0.2, grade=NEUTRAL), ("bob", "b"): visit()})
-    first, second = recommend(index, "ann", Query())
-    assert first["score"] == second["score"]
 
 
 def test_many_neighbours_outweigh_one_enthusiast():
@@ -163,7 +156,7 @@ def test_only_the_newest_raters_of_a_viral_item_become_neighbours():
 
 def test_stars_lean_towards_the_user_and_the_item_as_far_as_the_evidence_goes():
     cells = crowd("good", 20, rating(5)) | crowd("bad", 20, rating(1)) | crowd("once", 1, rating(5))
-    cells |= crowd("unsure", 20, rating(5, 0.2, grade=TEXT, terms=2))
+    cells |= crowd("unsure", 20, rating(5, 0.2, grade=TEXT))
     index = index_of(cells | {("grump", f"i{n}"): rating(1) for n in range(9)})
     found = predict(index, ["ann"] * 5 + ["grump"], ["good", "unsure", "once", "unknown", "bad", "bad"])
     stars = [row["stars"] for row in found]

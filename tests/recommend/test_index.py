@@ -13,7 +13,7 @@ from tests.support.basics import ROOT
 
 
 def test_cells_come_back_as_they_were_put():
-    cells = {("ann", "a"): Cell(12_345, 678, 3, 255, 65_535, 2**31 - 1, -5, NOW), ("ann", "b"): visit(3)}
+    cells = {("ann", "a"): Cell(12_345, 678, 3, 15, 65_535, 2**31 - 1, -5, NOW), ("ann", "b"): visit(3)}
     found = index_of(cells).get(["ann", "ann", "ann", "bob"], ["a", "b", "c", "a"])
     assert found.tolist() == [*cells.values(), (0,) * 8, (0,) * 8]
 

@@ -140,7 +140,7 @@ def test_a_friend_counts_with_no_item_in_common_unless_ties_are_off(method):
     index = index_of({("bob", "tip"): rating(5)}, [contact("ann", "bob", "friend")])
     [row] = recommend(index, "ann", Query(method=method))
     assert (row["source"], row["because"]) == ("neighbors", {"items": [], "neighbors": 1, "friends": 1})
-    assert recommend(index, "ann", Query(method=method, tie_weight=0))[0]["source"] == "trending"
+    assert recommend(index, "ann", Query(method=method, tie_weight=0))[0]["source"] == "popular"
 
 
 def test_a_one_way_tie_shows_nothing_of_where_someone_has_been(method):

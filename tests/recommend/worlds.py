@@ -32,15 +32,15 @@ class Cell(NamedTuple):
     stars: int = 0
     confidence: int = 0
     grade: int = ABSENT
-    terms: int = 0
+    actions: int = 0
     visits: int = 0
     helpful: int = -1
     time: int = NOW
     last: int = NOW
 
 
-def rating(stars, confidence=1.0, *, time=NOW, grade=STARS, terms=0):
-    return Cell(round(stars * SCALE), round(confidence * SCALE), grade, terms, time=time, last=time)
+def rating(stars, confidence=1.0, *, time=NOW, grade=STARS):
+    return Cell(round(stars * SCALE), round(confidence * SCALE), grade, time=time, last=time)
 
 
 def visit(count=1, *, time=NOW):
@@ -77,8 +77,8 @@ def random_cell(rng):
         return visit(rng.randint(1, 4), time=time)
     if grade == STARS:
         return rating(rng.randint(1, 5), time=time)
-    terms = rng.randint(1, 3) if grade == TEXT else 0
-    return rating(rng.uniform(1, 5), rng.choice([0.2, 0.5, 1]), time=time, grade=grade, terms=terms)
+    stars = rng.uniform(1, 5) if grade == TEXT else 3
+    return rating(stars, rng.choice([0.2, 0.5, 1]), time=time, grade=grade)
 
 
 def random_world(seed, users=12, items=15, cells=70, contacts=25):
