@@ -1,9 +1,9 @@
 """Settings of the service. Each is a flag of `streamer serve` and a STREAMER_* variable."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from streamer.choices import Method
 
@@ -36,8 +36,14 @@ class Sources:
     topics: Mapping[str, str] = field(default_factory=dict)
     mapping: Mapping[str, str] = field(default_factory=dict)
     fixed: Mapping[str, str] = field(default_factory=dict)
+    ignore: Sequence[str] = ()
     scale: tuple[float, float] | None = None
+    unrated: float | None = None
     start: Literal["earliest", "latest"] = "earliest"
+
+    def layout(self) -> dict[str, Any]:
+        """The arguments for a Layout."""
+        return {name: getattr(self, name) for name in ("mapping", "fixed", "ignore", "scale", "unrated")}
 
 
 @dataclass(frozen=True)

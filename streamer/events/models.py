@@ -1,8 +1,8 @@
 """The events that producers send. These models are the only definition of the input formats."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_serializer, model_validator
 
 from streamer.choices import Action, Kind
 from streamer.events.fields import (
@@ -19,6 +19,7 @@ from streamer.events.fields import (
     Word,
     read_number,
 )
+from streamer.events.names import ACTION_FIELDS, action_named, is_about_an_action
 
 
 class Post(BaseModel):
@@ -48,11 +49,20 @@ class Checkin(BaseModel):
 
     user: Id
     item: Id
-    action: Action = "visit"
+    action: Annotated[Action, BeforeValidator(lambda word: action_named(word) or word)] = "visit"
     text: Text | None = None
     count: Count = 1
     id: Id | None = None
     time: Time | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _finds_its_action(cls, values: Any) -> Any:
+        if type(values) is dict and "action" not in values:
+            for name in ACTION_FIELDS:
+                if name in values and is_about_an_action(values[name]):
+                    return values | {"action": values[name]}
+        return values
 
 
 class Interaction(BaseModel):
@@ -97,6 +107,9 @@ class Item(BaseModel):
 class Deletion(BaseModel):
     """Erases a user, an item, or one post of a user: all that is no newer, even if it arrives later."""
 
+    # A field that was dropped, or is empty, could turn the deletion of one post into that of its user.
+    model_config = ConfigDict(extra="forbid")
+
     user: Id | None = None
     item: Id | None = None
     post: Id | None = None
@@ -104,9 +117,16 @@ class Deletion(BaseModel):
 
     @model_validator(mode="after")
     def _has_one_target(self) -> Self:
+        for field in ("post", "user", "item"):
+            if self.post is None and field in self.model_fields_set and getattr(self, field) is None:
+                raise ValueError(f"{field} is empty: leave it out if the deletion is meant to erase more")
         if self.user is None if self.post is not None else (self.user is None) == (self.item is None):
             raise ValueError("a deletion names a user, or an item, or a user and a post")
         return self
+
+    @model_serializer(mode="wrap")
+    def _without_nulls(self, serialize: Any) -> Any:
+        return {field: value for field, value in serialize(self).items() if value is not None}
 
 
 Event = Post | Checkin | Interaction | Vote | Item | Deletion
