@@ -1,4 +1,4 @@
-"""Where a command's writes go: into a state folder, or to Kafka."""
+"""Where a command's writes go: into a state folder, to Kafka, or nowhere."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,6 +19,8 @@ from streamer.text import MIN_POSTS, Training
 
 if TYPE_CHECKING:
     from streamer.kafka.producing import Producer
+
+PREVIEW_ROWS = 5
 
 
 def open_for_writing(data: Path, instead: str) -> Engine:
@@ -60,6 +62,26 @@ class ToFolder:
 
     def note_ignored(self, names: set[str]) -> None:
         self._state.note_ignored(names)
+
+
+class Preview:
+    """Stores nothing, and keeps the first events to show."""
+
+    def __init__(self) -> None:
+        self.first: list[dict[str, Any]] = []
+
+    @staticmethod
+    def prepare(events: Sequence[Event], _: Sequence[Stamp]) -> list[dict[str, Any]]:
+        return [event.model_dump(mode="json", exclude_defaults=True) for event in events[:PREVIEW_ROWS]]
+
+    def configure(self, settings: Iterable[ScorerFact]) -> None:
+        pass
+
+    def send_prepared(self, events: list[dict[str, Any]]) -> None:
+        self.first = (self.first + events)[:PREVIEW_ROWS]
+
+    def send_facts(self, facts: Sequence[Fact]) -> None:
+        pass
 
 
 def preparation(broker: Broker | None) -> Callable[[Sequence[Event], Sequence[Stamp]], Any]:

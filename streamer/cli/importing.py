@@ -1,7 +1,10 @@
 """`streamer import`."""
 
+from collections.abc import Iterator
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -29,6 +32,9 @@ def import_files(
     kind: Annotated[Kind | None, typer.Option(help="What the rows are, if the columns do not tell.")] = None,
     time: Annotated[str | None, typer.Option(help="The time of the rows that have none.")] = None,
     train: Training = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show how the files would be read, and store nothing.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Load files into the state folder, or publish them with --broker.
@@ -36,10 +42,10 @@ def import_files(
     Importing a file again changes nothing, so an import that was cut short can simply be repeated.
     The exit status is 3 if some rows were refused.
     """
-    from streamer.cli.destinations import ToFolder, destination, preparation
-    from streamer.cli.forking import Send, sent_by
-    from streamer.cli.loading import DUMP, read_file, store_file
-    from streamer.cli.output import print_json, printable
+    from streamer.cli.destinations import Preview, ToFolder, destination, preparation
+    from streamer.cli.forking import sent_by
+    from streamer.cli.loading import DUMP, read_files, store_file
+    from streamer.cli.output import print_json, printable, say
     from streamer.cli.reading import Reading
     from streamer.events import MODELS
     from streamer.events.fields import read_time
@@ -53,17 +59,15 @@ def import_files(
     settings = scorer.facts(train)
 
     broker = kafka.settings()
-    rows, prepare = Reading(reading), preparation(broker)
+    rows, prepare = Reading(reading), Preview.prepare if dry_run else preparation(broker)
     for path in files:
         rows.check_spares(path)
 
-    def read(send: Send) -> None:
+    read = partial(read_files, files, MODELS[kind] if kind else None, rows.options, dated, prepare)
+    target = nullcontext(Preview()) if dry_run else destination(data, broker)
+    with sent_by(read) as messages, rows, target as sink:
         for path in files:
-            read_file(path, MODELS[kind] if kind else None, rows.options, dated, prepare, send)
-
-    with sent_by(read) as messages, rows, destination(data, broker) as sink:
-        for path in files:
-            refused, what = rows.refused.total(), next(messages)
+            refused, (what, columns) = rows.refused.total(), next(messages)
             if what != DUMP:  # first, so that each text is scored once
                 sink.configure(settings)
             accepted, names = store_file(path, what, messages, rows, sink)
@@ -71,11 +75,27 @@ def import_files(
                 sink.configure(scorer.facts(train))
             if isinstance(sink, ToFolder):
                 sink.note_ignored(names)
-            ignored = sorted(names)
+            summary = {"file": str(path), "kind": what, "accepted": accepted}
+            summary |= {
+                "refused": rows.refused.total() - refused,
+                "columns": columns,
+                "ignored_fields": sorted(names),
+            }
+            if isinstance(sink, Preview):
+                summary["first_rows"], sink.first = sink.first, []
             if as_json:
-                refused = rows.refused.total() - refused
-                summary = {"file": str(path), "kind": what, "accepted": accepted, "refused": refused}
-                print_json([summary | {"ignored_fields": ignored}])
+                print_json([summary])
             else:
-                unused = f" Ignored columns: {', '.join(ignored)}." if ignored else ""
-                print(printable(f"{path}: {accepted:,} {what}{'s' * (accepted != 1)}.{unused}"))
+                print(*map(printable, _lines(summary)), sep="\n")
+        if dry_run:
+            say("Nothing was stored, as this is a dry run.")
+
+
+def _lines(summary: dict[str, Any]) -> Iterator[str]:
+    accepted, ignored = summary["accepted"], summary["ignored_fields"]
+    unused = f" Ignored columns: {', '.join(ignored)}." if ignored else ""
+    yield f"{summary['file']}: {accepted:,} {summary['kind']}{'s' * (accepted != 1)}.{unused}"
+    if columns := summary["columns"]:
+        yield f"  Read {', '.join(f'{field} from {name}' for field, name in columns.items())}."
+    for row in summary.get("first_rows", ()):
+        yield "  " + ", ".join(f"{field}={value!r:.80}" for field, value in row.items())

@@ -1,6 +1,7 @@
 """The two halves of an import: one process reads and validates, while another stores what it has read."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,15 +14,22 @@ from streamer.cli.reading import Reading
 from streamer.engine.scorers import checked
 from streamer.engine.stamps import FileStamps, Stamp
 from streamer.events import Event
-from streamer.files import Reader, ReadOptions, Refusal
+from streamer.files import Reader, ReadOptions, Refusal, Rereadable
 from streamer.store.dump import read_dump
 
 if TYPE_CHECKING:
-    from streamer.cli.destinations import ToFolder
+    from streamer.cli.destinations import Preview, ToFolder
     from streamer.kafka.producing import Producer
 
 DUMP = "fact"
 """The kind of a dump's rows."""
+
+
+class Heading(NamedTuple):
+    """What a file holds, and the column that each field is read from."""
+
+    kind: str
+    columns: dict[str, str]
 
 
 class _Part(NamedTuple):
@@ -30,17 +38,38 @@ class _Part(NamedTuple):
     progress: tuple[int, int | None]
 
 
-def read_file(
-    path: Path,
+Prepare = Callable[[Sequence[Event], Sequence[Stamp]], Any]
+
+
+def read_files(
+    paths: Sequence[Path],
     model: type[BaseModel] | None,
     options: ReadOptions,
     time: int | None,
-    prepare: Callable[[Sequence[Event], Sequence[Stamp]], Any],
+    prepare: Prepare,
     send: Send,
 ) -> None:
-    """Send the file's kind, then its parts and refusals, then the names of the columns that it ignored."""
-    with Reader(path, model, options, send) as reader:
-        send(DUMP if reader.is_dump else reader.model.__name__.lower())
+    """Check the columns and the scale of every file, and only then send each."""
+    with ExitStack() as stack:
+        inputs = [
+            stack.enter_context(closing(Rereadable(path))) if _is_pipe(path) else path for path in paths
+        ]
+        for each in inputs:
+            Reader(each, model, options, send).check_scale()
+        for each in inputs:
+            if isinstance(each, Rereadable):
+                each.keeps = False
+            _send_file(Reader(each, model, options, send), time, prepare, send)
+
+
+def _is_pipe(path: Path) -> bool:
+    return str(path) == "-" or not (path.is_file() or path.is_dir())
+
+
+def _send_file(reader: Reader, time: int | None, prepare: Prepare, send: Send) -> None:
+    """Send the file's heading, then its parts and refusals, then the names of the columns that it ignored."""
+    with reader:
+        send(Heading(DUMP if reader.is_dump else reader.model.__name__.lower(), reader.columns))
         if reader.is_dump:
             facts = checked(read_dump(reader.lines()))
             while some := list(islice(facts, 1000)):
@@ -53,9 +82,9 @@ def read_file(
 
 
 def store_file(
-    path: Path, kind: str, messages: Iterator[Any], reading: Reading, sink: "ToFolder | Producer"
+    path: Path, kind: str, messages: Iterator[Any], reading: Reading, sink: "ToFolder | Producer | Preview"
 ) -> tuple[int, set[str]]:
-    """Take what `read_file` sends after the kind. Returns how many rows were accepted, and the ignored names."""
+    """Take what `read_files` sends after a heading. Returns how many rows were accepted, and the ignored names."""
     accepted, store = 0, sink.send_facts if kind == DUMP else sink.send_prepared
     with progress_bar() as report:
         while not isinstance(message := next(messages), set):

@@ -73,6 +73,8 @@ def _pairs(flag: str, given: list[str] | None, example: str) -> dict[str, str]:
 MAP: dict[str, Any] = {"help": "Where a field is, by name or dotted path.", "metavar": "FIELD=COLUMN"}
 SET: dict[str, Any] = {"help": "One value for all records.", "metavar": "FIELD=VALUE"}
 SCALE: dict[str, Any] = {"help": "The range of the stars, if not 1:5.", "metavar": "LOW:HIGH"}
+IGNORE: dict[str, Any] = {"help": "A column that is not to be read.", "metavar": "COLUMN"}
+UNRATED: dict[str, Any] = {"help": "The rating that stands for none, such as 0.", "metavar": "NUMBER"}
 
 
 @dataclass
@@ -80,6 +82,8 @@ class FieldFlags:
     map_: Annotated[list[str] | None, typer.Option("--map", **MAP)] = None
     set_: Annotated[list[str] | None, typer.Option("--set", **SET)] = None
     scale: Annotated[str | None, typer.Option("--scale", **SCALE)] = None
+    ignore: Annotated[list[str] | None, typer.Option("--ignore", **IGNORE)] = None
+    unrated: Annotated[float | None, typer.Option("--unrated", **UNRATED)] = None
 
     def layout(self) -> dict[str, Any]:
         try:
@@ -92,6 +96,8 @@ class FieldFlags:
             "mapping": _pairs("--map", self.map_, "user=customer.id"),
             "fixed": _pairs("--set", self.set_, "kind=friend"),
             "scale": (low, high) if self.scale else None,
+            "ignore": [name for entry in self.ignore or () for name in {entry, *entry.split(",")}],
+            "unrated": self.unrated,
         }
 
 

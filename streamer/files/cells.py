@@ -26,24 +26,48 @@ _WHOLE = re.compile(r"-?\d+[.,]00?", re.ASCII)
 _EXPONENT = re.compile(r"\d([.,]\d+)?[eE]\+\d+", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,. '’])\d{3}(\1\d{3})*")
+_IN_WORDS = re.compile(
+    r"(?:rated )?(\d+(?:[.,]\d+)?)(?: ?stars?)?(?: ?(?:/|out of|of|von|sur|de|su) ?(\d+)(?:[.,]0)?)?"
+    r"(?: ?(?:stars?|bubbles|sternen|étoiles|estrellas|stelle))?"
+)
+_ONE_TO_FIVE = ("one", "two", "three", "four", "five")
+_NUMBER_WORDS = re.compile("|".join(_ONE_TO_FIVE))
+_DRAWN = re.compile(r"([★⭐]*)(½?)(☆*)")
+_MONGO_TYPES = frozenset({"$oid", "$date", "$numberInt", "$numberLong", "$numberDouble", "$numberDecimal"})
 _EXACT_IN_FLOAT = 2**53
 _LONGEST = 200
+
+
+class OtherScaleError(RefusedError):
+    """A rating such as 8/10, which names another top than its scale has."""
+
+    def __init__(self, top: int, text: str) -> None:
+        super().__init__(f"stars is out of {top}: give the file's --scale", f"got {text!r}")
+        self.top = top
 
 
 class Cells:
     """The cleaner of each field of one file.
 
     `delimiter` is None for JSON and Parquet, whose strings are taken as they are. `lists` names the fields
-    that hold several values.
+    that hold several values, and `top` is the highest rating.
     """
 
-    def __init__(self, delimiter: str | None, dates: Dates, lists: Set[str]) -> None:
+    def __init__(self, delimiter: str | None, dates: Dates, lists: Set[str], top: float) -> None:
+        self._top = top
         self._typed = delimiter is None
         self._decimal_comma = delimiter == ";"
         self._dates = dates
         self._lists = lists
 
     def cleaner(self, field: str) -> Cleaner:
+        clean = self._cleaner(field)
+        if not self._typed:
+            return clean
+        # pandas writes NaN for what is missing.
+        return lambda value: clean(_bare(value) if type(value) is dict else value) if value == value else None
+
+    def _cleaner(self, field: str) -> Cleaner:
         if field in self._lists:
             return _list
         if field in ID_FIELDS:
@@ -71,6 +95,8 @@ class Cells:
         return clean
 
     def _number(self, field: str, text: str) -> Any:
+        if field == "stars" and (spelled := self._spelled_stars(text)) is not None:
+            return spelled
         text = unicodedata.normalize("NFKC", text).replace("−", "-")
         is_count = field in ("count", "helpful")
         if (is_count or field == "stars") and (grouped := _THOUSANDS.fullmatch(text)):
@@ -87,6 +113,25 @@ class Cells:
             return read_helpful(text) if field == "helpful" else read_number(text)
         except ValueError:
             return text  # the model refuses it
+
+    def _spelled_stars(self, text: str) -> float | None:
+        """`4.0 out of 5 stars`, `8/10`, `FOUR` or `★★★½`. None for a plain number, or anything else."""
+        if drawn := _DRAWN.fullmatch(text.replace("\ufe0f", "")):
+            return len(drawn[1]) + len(drawn[2]) / 2
+        words = " ".join(text.lower().split())
+        words = _NUMBER_WORDS.sub(lambda word: str(_ONE_TO_FIVE.index(word[0]) + 1), words)
+        if not (found := _IN_WORDS.fullmatch(words)) or found[1] == text:
+            return None
+        if found[2] and int(found[2]) != self._top:
+            raise OtherScaleError(int(found[2]), text)
+        return float(found[1].replace(",", "."))
+
+
+def _bare(value: Any) -> Any:
+    """MongoDB's exports wrap a value in the name of its type, as in `{"$oid": "5f..."}`."""
+    while type(value) is dict and len(value) == 1 and value.keys() <= _MONGO_TYPES:
+        (value,) = value.values()
+    return value
 
 
 def _as_it_is(value: Any) -> Any:

@@ -22,6 +22,8 @@ _CLOCK = re.compile(
     r"t?(?<!\d)(?P<hour>\d\d?):(?P<rest>\d\d(:\d\d([.,]\d+)?)?)\s*(?P<half>[ap]m)?"
     r"\s*(z|utc|gmt)?\s*(?P<offset>[-+]\d\d(:?\d\d)?)?"
 )
+_ZONE_NAME = re.compile(r"(?<=[-+]\d\d)(:?\d\d)( [a-z]{2,5}| [-+]\d+| \(.*\)|\[.*\])( m=\S+)?$")
+_AMAZON_PAGE = re.compile(r"^reviewed (in .* )?on ")
 _PARTS = re.compile(r"\d+|[^\W\d]+")
 _AMAZON = re.compile(r"\d\d \d\d?, \d{4}")
 _ROUNDED = re.compile(r"\d([.,]\d{0,6})?e\+?\d+", re.IGNORECASE)
@@ -74,7 +76,9 @@ class Dates:
             raise RefusedError("time is in no known form: give its --time-format", f"got {text!r}") from None
 
     def _spelled(self, text: str) -> datetime:
-        rest = text.lower()
+        # Go, Java and JavaScript name the zone after its offset.
+        rest = _AMAZON_PAGE.sub("", text.lower())
+        rest = _ZONE_NAME.sub(r"\1", rest) if ":" in rest else rest
         if clock := _CLOCK.search(rest):
             rest = f"{rest[: clock.start()]} {rest[clock.end() :]}"
         year, month, day = self._day([part for part in _PARTS.findall(rest) if part not in _FILLERS], text)
@@ -109,6 +113,14 @@ class Dates:
         elif self.day_first is None and a != b:
             raise DateOrderError(f"the date {text!r} is ambiguous, as either day or month may come first")
         return (year, b, a) if self.day_first else (year, a, b)
+
+
+def is_time_of_day(value: Any) -> bool:
+    """
+    >>> is_time_of_day("9:15 PM"), is_time_of_day("2024-03-01 09:15")
+    (True, False)
+    """
+    return type(value) is str and bool(_CLOCK.fullmatch(value.strip().lower()))
 
 
 def _is_decimal(text: str) -> bool:

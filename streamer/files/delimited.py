@@ -14,6 +14,7 @@ from streamer.files.rows import Broken, Row, Rows
 from streamer.files.source import Source
 
 _ONE_WORD = re.compile(r"\S+\n?")
+_INCHES = re.compile(r'(^|[ ,;|])\d+(\.\d+)?"')
 _LONG = MAX_RECORD_BYTES // 4
 
 
@@ -90,6 +91,9 @@ class Table:
             return False
         if self._delimiter == "\t":
             return True
+        # A later quoted cell would not have parsed. So only a lone quote, as in 12", closes one by mistake.
+        if not _INCHES.search(self._held[-1]):
+            return False
         # Prose has commas too. But beside the cell whose quote opened, a row holds ids and numbers.
         opened = next((at for at, cell in enumerate(rows[0]) if cell.count('"') % 2), 0)
         beside = 0 if opened else 1

@@ -4,11 +4,17 @@ from collections.abc import Callable, Iterator, Set
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
+from pydantic import BaseModel
+
+from streamer.events import Deletion, Item, Post
+from streamer.events.fields import MAX_RECORD_BYTES
 from streamer.files.delimited import Table
 from streamer.files.header import find_header
+from streamer.files.kinds import known_names
 from streamer.files.records import Document, is_document, is_json_lines, json_lines
 from streamer.files.rows import ReadOptions, Rows
 from streamer.files.source import Source
+from streamer.files.wrappers import find_wrapper
 
 T = TypeVar("T")
 
@@ -24,7 +30,7 @@ class Opened(NamedTuple):
     names: list[str]
     """The columns; for JSON, the names in its first records."""
     sample: list[dict]
-    """Those first records. They are still in `rows`."""
+    """The first rows, by column name. They are still in `rows`."""
     delimiter: str | None = None
     position: Callable[[], int] | None = None
     """How far the reading is, where the bytes taken from the source do not tell."""
@@ -40,13 +46,20 @@ def take(source: Source, items: Iterator[T], count: int, size: int = SAMPLE_BYTE
     return taken
 
 
-def open_rows(source: Source, options: ReadOptions, known: Set[str]) -> Opened:
-    """`known` holds the folded names by which a header is recognised."""
+def open_rows(source: Source, options: ReadOptions, model: type[BaseModel] | None) -> Opened:
+    known = known_names(model, options)
     if source.head.startswith(b"PAR1"):
-        return _parquet(source)
+        return _parquet(source, known)
     pieces = source.pieces(options.encoding)
     first = take(source, pieces, HEADER_WITHIN_LINES)
-    pieces, start = chain(first, pieces), "".join(first)
+    start = "".join(first)
+    # What a wrapper says beside its list could narrow a deletion.
+    if start.lstrip().startswith("{") and model is not Deletion:
+        first += take(source, pieces, SAMPLE_RECORDS, MAX_RECORD_BYTES)
+        wrapper = find_wrapper(source, "".join(first), options, model is Post)
+        if wrapper and not (model is Item and wrapper.shared):
+            return _sampled(source, Document(source, chain(first, pieces)).rows(wrapper))
+    pieces = chain(first, pieces)
     if is_document(start):
         return _sampled(source, Document(source, pieces).rows())
     lines = source.whole_lines(pieces)
@@ -55,20 +68,20 @@ def open_rows(source: Source, options: ReadOptions, known: Set[str]) -> Opened:
     first = take(source, lines, HEADER_WITHIN_LINES)
     header = find_header(source, first, options, known)
     rows = Table(source, header).rows(first[: header.start], chain(first[header.start :], lines))
-    return Opened(rows, header.names, [], header.delimiter)
+    some = take(source, rows, SAMPLE_RECORDS)
+    sample = [dict(zip(header.names, row, strict=True)) for _, row in some if isinstance(row, list)]
+    return Opened(chain(some, rows), header.names, sample, header.delimiter)
 
 
-def _sampled(source: Source, rows: Rows, count: int = SAMPLE_RECORDS) -> Opened:
-    first = take(source, rows, count)
+def _sampled(source: Source, rows: Rows) -> Opened:
+    first = take(source, rows, SAMPLE_RECORDS)
     sample = [row for _, row in first if isinstance(row, dict)]
     return Opened(chain(first, rows), list(dict.fromkeys(chain.from_iterable(sample))), sample)
 
 
-def _parquet(source: Source) -> Opened:
-    from streamer.files.parquet import READ_ROWS, ParquetRows
+def _parquet(source: Source, known: Set[str]) -> Opened:
+    from streamer.files.parquet import ParquetRows
 
-    file = ParquetRows(source)
-    opened = _sampled(source, file.rows(), READ_ROWS)
-    return opened._replace(
-        names=file.names, position=lambda: round(file.share * (source.size or source.position))
-    )
+    file = ParquetRows(source, known)
+    opened = _sampled(source, file.rows())
+    return opened._replace(names=file.names, position=lambda: file.position)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from streamer.events import MODELS, Checkin, Deletion, Interaction, Item, Layout, Post, Vote
-from streamer.events.names import fold, names_of
+from streamer.events.names import ACTION_FIELDS, action_named, fold, names_of
 from streamer.files.rows import ReadOptions
 from streamer.files.source import Source
 
@@ -18,7 +18,22 @@ def known_names(model: type[BaseModel] | None, options: ReadOptions) -> set[str]
     """The folded names by which a header can be told from a title or a row."""
     models = [model] if model else list(MODELS.values())
     usual = {name for m in models for field in m.model_fields for name in names_of(m.__name__, field)}
-    return usual | {FRIENDS} | set(map(fold, options.mapping.values()))
+    mapped = [name for path in options.mapping.values() for name in (path, path.partition(".")[0])]
+    return usual | {FRIENDS} | set(map(fold, mapped))
+
+
+def implied_mapping(names: Sequence[str], options: ReadOptions) -> dict[str, str]:
+    """Beside columns like `reviews.text`, a bare `id` is that of the item that they are about."""
+    flattened = any(name.lower().startswith("reviews.") for name in names)
+    layout = Layout(Post, ignore=options.ignore)
+    is_free = (
+        "item" not in options.fixed and "id" not in options.mapping.values() and not layout.ignores("id")
+    )
+    return (
+        {"item": "id"}
+        if flattened and is_free and "id" in names and not layout.candidates("item", names)
+        else {}
+    )
 
 
 def friends_column(names: Sequence[str], options: ReadOptions) -> str | None:
@@ -30,23 +45,36 @@ def friends_column(names: Sequence[str], options: ReadOptions) -> str | None:
     return None if any(name in by_fold and name != FRIENDS for name in wanted) else by_fold.get(FRIENDS)
 
 
-def tell_kind(source: Source, names: Sequence[str], options: ReadOptions) -> type[BaseModel]:
+def tell_kind(
+    source: Source, names: Sequence[str], sample: Sequence[dict], options: ReadOptions
+) -> type[BaseModel]:
     """The one kind that the columns fit. Never a deletion: erasing has to be asked for."""
     flagged = {*options.mapping, *options.fixed}
 
-    def fields(model: type[BaseModel]) -> set[str]:
+    def columns(model: type[BaseModel]) -> dict[str, str]:
         if not flagged <= set(model.model_fields):
-            return set()
-        return flagged | {field for field, _ in Layout(model, mapping=options.mapping).columns(names)}
+            return {}
+        layout = Layout(model, mapping=options.mapping, ignore=options.ignore)
+        return dict.fromkeys(flagged, "") | dict(layout.columns(names))
 
-    post, checkin, tie, vote, item = (fields(model) for model in (Post, Checkin, Interaction, Vote, Item))
-    is_post = {"user", "item"} <= post and bool(post & {"text", "stars"})
+    post, checkin, tie, vote, item = (
+        set(columns(model)) for model in (Post, Checkin, Interaction, Vote, Item)
+    )
+    could_act = [name for field, name in columns(Checkin).items() if field in ACTION_FIELDS]
+    acts = "action" in checkin or any(action_named(row.get(name)) for name in could_act for row in sample)
+    is_tie = "user" in tie and ("to" in tie or bool(friends_column(names, options)))
+    is_action = {"user", "item"} <= checkin and "stars" not in post and acts and not is_tie
+    is_post = {"user", "item"} <= post and bool(post & {"text", "stars"}) and not is_action
+    is_personal = not {"myrating", "yourrating"}.isdisjoint(map(fold, names))
     fits: dict[type[BaseModel], bool] = {
         Post: is_post,
-        Checkin: {"user", "item", "count"} <= checkin and "stars" not in post,
-        Interaction: "user" in tie and ("to" in tie or bool(friends_column(names, options))),
+        Checkin: is_action or ({"user", "item", "count"} <= checkin and "stars" not in post),
+        Interaction: is_tie,
         Vote: {"user", "post", "value"} <= vote and not is_post,
-        Item: "item" in item and bool(item - {"item", "time"}) and not post & {"user", "text"},
+        Item: "item" in item
+        and bool(item - {"item", "time"})
+        and not post & {"user", "text"}
+        and not is_personal,
     }
     found = [model for model, fit in fits.items() if fit]
     if len(found) == 1:
@@ -71,9 +99,11 @@ def check_columns(source: Source, layout: Layout, names: Sequence[str], found: s
         needs.append(["text", "stars"])
     for choices in needs:
         if not (found | set(layout.fixed)).intersection(choices):
+            can_be_set = choices in (["user"], ["item"])
+            same = f" or --set {choices[0]}=NAME if all rows have the same," if can_be_set else ""
             raise source.fault(
                 f"has no column for {' or '.join(choices)} among {_listed(names)}: "
-                f"give --map {choices[0]}=COLUMN, or --columns if it has no header."
+                f"give --map {choices[0]}=COLUMN,{same} or --columns if it has no header."
             )
 
 

@@ -1,10 +1,12 @@
 """From a file of any supported format to validated events."""
 
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,13 +14,16 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from streamer.errors import RefusedError
-from streamer.events import Interaction, Layout
-from streamer.files.cells import ID_FIELDS, Cells
-from streamer.files.dates import DateOrderError, Dates
-from streamer.files.formats import open_rows, take
-from streamer.files.kinds import check_columns, check_repeats, friends_column, known_names, tell_kind
+from streamer.events import Deletion, Interaction, Layout, Post
+from streamer.events.names import ACTION_FIELDS, action_named
+from streamer.files.cells import ID_FIELDS, Cells, OtherScaleError
+from streamer.files.dates import DateOrderError, Dates, is_time_of_day
+from streamer.files.doubts import Doubts
+from streamer.files.formats import Opened, open_rows, take
+from streamer.files.kinds import check_columns, check_repeats, friends_column, implied_mapping, tell_kind
 from streamer.files.rows import Broken, ReadOptions, Refusal, Row
-from streamer.files.source import Source
+from streamer.files.scale import scale_fault
+from streamer.files.source import Rereadable, Source
 
 BATCH_BYTES = 16_000_000
 DATE_SEARCH_ROWS = 50_000
@@ -38,7 +43,7 @@ class Reader:
 
     def __init__(
         self,
-        path: str | Path,
+        path: str | Path | Rereadable,
         model: type[BaseModel] | None,
         options: ReadOptions,
         on_refused: Callable[[Refusal], None],
@@ -46,10 +51,13 @@ class Reader:
         self._source = Source(path)
         self._options = options
         self._on_refused = on_refused
+        self._targets: dict[str, Any] = {}
         self._position: Callable[[], int] | None = None
         self.is_dump = bool(_DUMP.match(self._source.head))
         self.ignored: set[str] = set()
         """The names of the columns that were met and not used."""
+        self.columns: dict[str, str] = {}
+        """The column that each field is read from."""
         try:
             if not self.is_dump:
                 self._prepare(model)
@@ -85,34 +93,94 @@ class Reader:
             while batch := take(self._source, events, size, BATCH_BYTES):
                 yield batch
 
+    def check_scale(self) -> None:
+        """Reads only the stars, to the end of the file, and raises if they are on another scale."""
+        with self:
+            if "stars" in self.columns and (
+                fault := scale_fault(self._count_stars(), self._options, "text" in self.columns)
+            ):
+                raise self._source.fault(
+                    f"has ratings in {self.columns['stars']!r} {fault}. Nothing was stored."
+                )
+
+    def _count_stars(self) -> Counter[float]:
+        at = next((at for field, at, _ in self._cells if field == "stars"), 0)
+        clean, pick = self._cleaner("stars"), self._layout.pick
+        stars: Counter[Any] = Counter()
+        for _, row in self._rows:
+            if not isinstance(row, Broken):
+                try:
+                    value = clean(row[at] if isinstance(row, list) else pick(row).get("stars"))
+                except RefusedError as error:
+                    value = error.top if isinstance(error, OtherScaleError) else None
+                if type(value) is float or type(value) is int:
+                    stars[value] += 1
+        return stars
+
     def _prepare(self, model: type[BaseModel] | None) -> None:
         source, options = self._source, self._options
-        opened = open_rows(source, options, known_names(model, options))
+        opened = open_rows(source, options, model)
         self._rows, self._names, self._position = opened.rows, opened.names, opened.position
         self._ahead: deque[tuple[int, Row]] = deque()
         if model is None and not self._names:
             raise source.fault("holds no record that tells its kind: give --kind.")
-        self.model = model or tell_kind(source, self._names, options)
-
-        mapping, fixed = dict(options.mapping), dict(options.fixed)
+        if model in (None, Post):
+            options = replace(options, mapping=implied_mapping(self._names, options) | dict(options.mapping))
+        self.model = model or tell_kind(source, self._names, opened.sample, options)
         self._friends = friends_column(self._names, options) if self.model is Interaction else None
-        if self._friends:
-            mapping, fixed = {"to": self._friends} | mapping, {"kind": "friend"} | fixed
-        self._layout = layout = Layout(self.model, mapping=mapping, fixed=fixed, scale=options.scale)
-        self.ignored = layout.ignored
-        columns = layout.columns(self._names)
-        if self._names:
-            found = {field for field, _ in columns}.union(*map(layout.pick, opened.sample))
-            check_columns(source, layout, self._names, found)
-        if opened.delimiter or opened.position:
-            check_repeats(source, layout, self._names)
-
-        self.ignored -= {"", "_"}
+        self._layout = self._layout_of(opened, options)
+        self.ignored = self._layout.ignored
+        columns = self._layout.columns(self._names)
 
         self._dates = Dates(options.time_format)
-        lists = {"to"} if self._friends else {"categories"}
-        self._cleaner = cache(Cells(opened.delimiter, self._dates, lists).cleaner)
+        lists, top = {"to"} if self._friends else {"categories"}, options.scale[1] if options.scale else 5
+        self._cleaner = cache(Cells(opened.delimiter, self._dates, lists, top).cleaner)
         self._cells = [(field, self._names.index(name), self._cleaner(field)) for field, name in columns]
+        self._describe(dict(columns), opened.sample)
+        self._check_columns(opened)
+        # With dates of its own, so that a column that is not read settles no order of day and month.
+        cells = Cells(opened.delimiter, Dates(options.time_format), lists, top)
+        doubts = Doubts(self._layout, self._names, opened.sample, cells)
+        for doubt in chain(() if model else doubts.of_kind(), doubts.of_columns()):
+            raise source.fault(doubt)
+        self.ignored -= {"", "_", self._clock}
+
+    def _layout_of(self, opened: Opened, options: ReadOptions) -> Layout:
+        mapping, fixed = dict(options.mapping), dict(options.fixed)
+        if self._friends:
+            mapping, fixed = {"to": self._friends} | mapping, {"kind": "friend"} | fixed
+        ignore = [*options.ignore, "_"] if options.columns else options.ignore
+        layout = partial(
+            Layout, self.model, fixed=fixed, ignore=ignore, scale=options.scale, unrated=options.unrated
+        )
+        # A column `time` that holds only the time of day goes with the column that holds the date.
+        self._clock, *dates = layout(mapping=mapping).candidates("time", self._names) or [""]
+        clocks = [row[self._clock] for row in opened.sample if row.get(self._clock)]
+        if dates and 2 * sum(map(is_time_of_day, clocks)) > len(clocks):
+            return layout(mapping=mapping | {"time": dates[0]})
+        self._clock = ""
+        return layout(mapping=mapping)
+
+    def _describe(self, columns: dict[str, str], sample: list[dict]) -> None:
+        self.columns = self._layout.mapping | columns
+        for field in ACTION_FIELDS:
+            if (name := self.columns.pop(field, None)) and any(action_named(row.get(name)) for row in sample):
+                self.columns.setdefault("action", name)
+        if self._clock:
+            self.columns["time"] += f" and {self._clock}"
+
+    def _check_columns(self, opened: Opened) -> None:
+        source, layout, names = self._source, self._layout, self._names
+        if names:
+            found = {field for field, _, _ in self._cells}.union(*map(layout.followed, opened.sample))
+            check_columns(source, layout, names, found)
+        if opened.delimiter or opened.position:
+            check_repeats(source, layout, names)
+            if self.model is Deletion:
+                try:
+                    self._targets = layout.named_targets(dict.fromkeys(names))
+                except RefusedError as error:
+                    raise source.fault(f"is refused: {error}.") from None
 
     def _events(self) -> Iterator[BaseModel]:
         ahead, rows, build = self._ahead, self._rows, self._layout.build
@@ -131,18 +199,31 @@ class Reader:
                 ahead.appendleft(entry)
 
     def _values(self, row: Row) -> dict[str, Any]:
-        values = {}
+        if isinstance(row, Broken):
+            raise row.error
+        if self._clock:
+            row = self._with_clock(row)
         if isinstance(row, list):
+            values = self._targets.copy()
             for field, at, clean in self._cells:
                 if (value := clean(row[at])) is not None:
                     values[field] = value
-        elif isinstance(row, dict):
-            for field, raw in self._layout.pick(row).items():
-                if (value := self._cleaner(field)(raw)) is not None:
-                    values[field] = value
-        else:
-            raise row.error
+            return values
+        values = self._layout.named_targets(row) if self.model is Deletion else {}
+        for field, raw in self._layout.pick(row).items():
+            if (value := self._cleaner(field)(raw)) is not None:
+                values[field] = value
         return values
+
+    def _with_clock(self, row: Any) -> Any:
+        """A copy of the row whose date has the time of day too."""
+        names = self._layout.mapping["time"], self._clock
+        date, clock = map(self._names.index, names) if isinstance(row, list) else names
+        row = row.copy()
+        with suppress(KeyError):
+            if row[date] and is_time_of_day(row[clock]):
+                row[date] = f"{str(row[date]).strip().removesuffix(' 00:00:00')} {row[clock].strip()}"
+        return row
 
     def _settle_dates(self, line: int, error: DateOrderError) -> None:
         """Looks ahead for a date that shows whether day or month comes first, and raises if none does."""

@@ -12,6 +12,7 @@ from streamer.events.fields import MAX_RECORD_BYTES
 from streamer.events.layout import parse_json
 from streamer.files.rows import Broken, Row, Rows
 from streamer.files.source import Source
+from streamer.files.wrappers import Wrapper
 
 _ONE_A_LINE = re.compile(r"^\ufeff?\{.*\}[ \t]*$", re.MULTILINE)
 _DOCUMENT = re.compile(r"\s*(\[\s*([\[{]|\]\s*\Z|\Z)|\{\s*\n(?!\{))")
@@ -73,18 +74,43 @@ class Document:
         self._line = 1
         self._ended = False
 
-    def rows(self) -> Rows:
+    def rows(self, wrapper: Wrapper | None = None) -> Rows:
         while mark := self._peek():
-            if mark != "[":
-                yield self._value()
+            if wrapper and mark == "{":
+                yield from self._unwrapped(wrapper)
+            elif mark == "[":
+                yield from (self._record() for _ in self._entries("]"))
+            else:
+                yield self._record()
+
+    def _entries(self, closing: str) -> Iterator[None]:
+        """Stops before each entry of the array or object that opens here, for the caller to read it."""
+        self._at += 1
+        while self._peek() != closing:
+            yield
+            if (mark := self._peek()) not in (",", closing):
+                raise self._invalid(f"a comma or {closing} is missing" if mark else "it is cut short")
+            self._at += mark == ","
+        self._at += 1
+
+    def _unwrapped(self, wrapper: Wrapper) -> Rows:
+        path, shared, found, line = wrapper.path, {}, False, self._line
+        for _ in self._entries("}"):
+            name, _ = self._value()
+            if self._peek() != ":":
+                raise self._invalid("a colon is missing")
+            self._at += 1
+            if (name, self._peek()) != (path[0], "{" if path[1:] else "["):
+                value, _ = self._value()
+                if name in wrapper.shared:
+                    shared[name] = value
                 continue
-            self._at += 1
-            while self._peek() != "]":
-                yield self._value()
-                if (mark := self._peek()) not in (",", "]"):
-                    raise self._invalid("a comma or ] is missing" if mark else "it is cut short")
-                self._at += mark == ","
-            self._at += 1
+            found = True
+            records = (self._record() for _ in self._entries("]"))
+            for number, row in self._unwrapped(Wrapper(path[1:], [])) if path[1:] else records:
+                yield number, shared | row if isinstance(row, dict) else row
+        if not found:
+            raise self._source.fault(f"the object has no list {path[0]!r}, as the first one has.", line)
 
     def _peek(self) -> str:
         """The next character that is not a space, with a whole record's length in the window after it."""
@@ -110,10 +136,11 @@ class Document:
         self._line += self._window.count("\n", self._at, to)
         self._at = to
 
-    def _value(self) -> tuple[int, Row]:
+    def _value(self) -> tuple[Any, str]:
+        """The next value, and its text."""
         line, start = self._line, self._at
         try:
-            _, end = self._decode(self._window, start)
+            value, end = self._decode(self._window, start)
         except RecursionError:
             raise self._invalid("it is nested too deeply") from None
         except json.JSONDecodeError as error:
@@ -125,7 +152,10 @@ class Document:
         except ValueError:
             raise self._invalid("a number has too many digits") from None
         self._advance(end)
-        text = self._window[start:end]
+        return value, self._window[start:end]
+
+    def _record(self) -> tuple[int, Row]:
+        line, (_, text) = self._line, self._value()
         try:
             value = parse_json(text)  # by the rules and limits of any other record
         except RefusedError as error:

@@ -17,7 +17,9 @@ class ReadOptions:
     """--map: a field's column or dotted path."""
     fixed: Mapping[str, str] = field(default_factory=dict)
     """--set: a field's value in every row."""
+    ignore: Sequence[str] = ()
     scale: tuple[float, float] | None = None
+    unrated: float | None = None
     encoding: str = "utf-8"
     time_format: str | None = None
     """--time-format: a strptime pattern, or `%s` for epoch seconds."""

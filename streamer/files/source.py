@@ -6,11 +6,12 @@ import io
 import os
 import stat
 import sys
+import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Self
 
 from streamer.errors import StreamerError
 from streamer.events.fields import MAX_RECORD_BYTES
@@ -54,14 +55,47 @@ class _Peeked(io.RawIOBase):
         return len(data)
 
 
-class Source:
-    """One input, read once from start to end. `head` holds its first bytes after unzipping."""
+class Rereadable:
+    """Standard input or a pipe, which several Sources can read in turn. What has been read waits in a file."""
 
     def __init__(self, path: str | Path) -> None:
-        self._owned = str(path) != "-"
-        self.name = str(path) if self._owned else "Standard input"
+        self.path = path
+        self._pipe = sys.stdin.buffer if str(path) == "-" else open(path, "rb")  # noqa: SIM115
+        self._kept = tempfile.TemporaryFile()  # noqa: SIM115
+        self.keeps = True
+        """Set it to False before the last reading."""
+
+    def rewound(self) -> Self:
+        self._kept.seek(0)
+        return self
+
+    def read(self, size: int) -> bytes:
+        kept = self._kept.read(size)
+        fresh = self._pipe.read(size - len(kept))
+        if self.keeps:
+            self._kept.write(fresh)
+        return kept + fresh
+
+    def close(self) -> None:
+        self._kept.close()
+        if self._pipe is not sys.stdin.buffer:
+            self._pipe.close()
+
+
+class Source:
+    """One input, read once from start to end. `head` holds its first bytes after unzipping.
+
+    A folder stands for the Parquet files in it, which are its `parts`.
+    """
+
+    def __init__(self, path: "str | Path | Rereadable") -> None:
+        pipe, path = (path.rewound(), path.path) if isinstance(path, Rereadable) else (None, path)
+        self._owned = str(path) != "-" and not pipe
+        self.name = str(path) if str(path) != "-" else "Standard input"
         try:
-            self._file: IO[bytes] = open(path, "rb") if self._owned else sys.stdin.buffer  # noqa: SIM115
+            self.parts = self._parts_in(Path(path)) if self._owned and Path(path).is_dir() else []
+            path = self.parts[0] if self.parts else path
+            self._file: Any = open(path, "rb") if self._owned else pipe or sys.stdin.buffer  # noqa: SIM115
         except OSError as error:
             raise self._unreadable(error) from None
         try:
@@ -70,10 +104,23 @@ class Source:
             self.close()
             raise
 
+    def _parts_in(self, folder: Path) -> list[Path]:
+        if (folder / "_delta_log").exists():
+            raise self.fault("is a Delta table, whose files also hold deleted rows: export it as Parquet.")
+        files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+        parts = [
+            path for path in files if not any(step[0] in "._" for step in path.relative_to(folder).parts)
+        ]
+        if not parts or not all(map(_is_parquet, parts)):
+            raise self.fault(
+                f"is a folder, and not one of Parquet files: name its files, as in {folder}/*.csv."
+            )
+        return parts
+
     def _start(self) -> None:
         self.size: int | None = None
         if self._owned and stat.S_ISREG((status := os.fstat(self._file.fileno())).st_mode):
-            self.size = status.st_size
+            self.size = sum(part.stat().st_size for part in self.parts) or status.st_size
         self._packed = self._unpacked = _Peeked(self._read)
         if self._packed.head.startswith(b"\x1f\x8b"):
             self._unzipped_lines = 0
@@ -85,6 +132,8 @@ class Source:
         for magic, what in _OTHER_FORMATS.items():
             if self.head.startswith(magic):
                 raise self.fault(f"is {what}.")
+        if self.head.startswith((b"ustar\0", b"ustar  \0"), 257):
+            raise self.fault("is a tar archive: unpack it, and name the files in it.")
 
     @property
     def position(self) -> int:
@@ -95,6 +144,10 @@ class Source:
     def unpacked(self) -> int:
         """How many bytes those came to after unzipping."""
         return self._unpacked.count
+
+    def count_unpacked(self, size: int) -> None:
+        """For a format that unpacks its own content."""
+        self._unpacked.count += size
 
     @property
     def seekable_file(self) -> IO[bytes] | None:
@@ -177,6 +230,11 @@ class Source:
                     "if you trust it, unpack it first."
                 )
         return data
+
+
+def _is_parquet(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"PAR1"
 
 
 def open_lines(path: str | Path) -> Iterator[bytes]:

@@ -76,13 +76,12 @@ def test_reviews_follow_a_readers_imported_votes(run):
 
 
 def test_refused_rows_are_counted_by_cause_saved_and_show_in_the_exit_status(run):
-    Path("posts.csv").write_text("user,item,stars,note\nu,a,4,x\nu,b,9,x\nu,c,0,x\n,d,3,x\n")
+    Path("posts.csv").write_text("user,item,stars,note\nu,a,4,x\nu,b,x9,x\nu,c,x0,x\n,d,3,x\n")
     done = run("import posts.csv --refused bad.jsonl --json", status=3)
-    assert done.rows == [
-        {"file": "posts.csv", "kind": "post", "accepted": 1, "refused": 3, "ignored_fields": ["note"]}
-    ]
-    assert "Refused 2 rows: stars is off the scale" in done.err and "line 3 of posts.csv" in done.err
-    Path("fixed.jsonl").write_text(Path("bad.jsonl").read_text().replace('"9"', '"5"'))
+    (row,) = done.rows
+    assert (row["kind"], row["accepted"], row["refused"], row["ignored_fields"]) == ("post", 1, 3, ["note"])
+    assert "Refused 2 rows: stars is not a number" in done.err and "line 3 of posts.csv" in done.err
+    Path("fixed.jsonl").write_text(Path("bad.jsonl").read_text().replace('"x9"', '"5"'))
     run("import fixed.jsonl", status=3)
     (status,) = run("status --json").rows
     assert (status["posts"], status["ignored_fields"]) == (2, ["note"])

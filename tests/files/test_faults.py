@@ -32,7 +32,7 @@ def test_a_file_that_cannot_be_read_is_named_with_the_cause(fault, tmp_path, con
 
 def test_a_missing_file_and_a_folder_are_errors(fault, tmp_path):
     assert fault(tmp_path / "gone.csv").endswith("gone.csv does not exist.")
-    assert "cannot be read" in fault(tmp_path)
+    assert "is a folder" in fault(tmp_path)
 
 
 def test_a_wrong_encoding_names_the_line_and_the_flag(fault):

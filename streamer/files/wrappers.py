@@ -1,0 +1,64 @@
+"""Finds the list of records in an object that only wraps it, as the answers of web APIs do."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from pydantic_core import from_json
+
+from streamer.events.names import fold, names_of
+from streamer.files.rows import ReadOptions
+from streamer.files.source import Source
+
+_DEEPEST = 3
+_TELLING = ("user", "item", "text", "stars", "title", "to", "post", "value")
+
+
+class Wrapper(NamedTuple):
+    """`path` leads to the list. `shared` names what the wrapper says for all its records: their user or item."""
+
+    path: list[str]
+    shared: list[str]
+
+
+def find_wrapper(source: Source, start: str, options: ReadOptions, are_posts: bool) -> Wrapper | None:
+    """`start` is the beginning of the file. An item with its reviews is a wrapper only if `are_posts`."""
+    try:
+        outer = from_json(start, allow_partial=True)
+    except ValueError:
+        return None
+    if type(outer) is not dict:
+        return None
+    field_of = {name: field for field in _TELLING for name in names_of("", field)}
+    field_of |= {fold(path.partition(".")[0]): field for field, path in options.mapping.items()}
+    field_of |= {fold(path): field for field, path in options.mapping.items()}
+
+    def fields(record: dict[str, Any]) -> dict[str, str]:
+        return {field_of[fold(name)]: name for name in record if fold(name) in field_of}
+
+    lists = [(len(fields(first)), path) for path, first in _lists(outer, [])]
+    most = max((count for count, _ in lists), default=0)
+    paths = [path for count, path in lists if count == most]
+    if most < 2:
+        return None
+    own = fields({name: value for name, value in outer.items() if name != paths[0][0]})
+    is_described_item = are_posts and not own.keys() & {"user", "text"}
+    is_record = len(own) > 1 or bool(
+        own.keys() & {"text", "stars"} and {"user", "item"} <= options.fixed.keys()
+    )
+    if is_record and not is_described_item:
+        return None
+    if len(paths) > 1:
+        first, second = (".".join(path) for path in paths[:2])
+        raise source.fault(
+            f"has two lists that could hold its records, {first!r} and {second!r}: save each apart."
+        )
+    return Wrapper(paths[0], [own[field] for field in ("user", "item") if field in own])
+
+
+def _lists(record: dict[str, Any], above: list[str]) -> Iterator[tuple[list[str], dict[str, Any]]]:
+    """The path and the first entry of each list of objects."""
+    for name, value in record.items():
+        if type(value) is list and value and type(value[0]) is dict:
+            yield [*above, name], value[0]
+        elif type(value) is dict and len(above) < _DEEPEST:
+            yield from _lists(value, [*above, name])
