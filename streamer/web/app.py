@@ -5,19 +5,29 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
-from streamer.service import Service
+from streamer.errors import StreamerError
+from streamer.service import Service, UnavailableError
 from streamer.web import document, operations, page, reads, sample, writes
+from streamer.web.answers import json_response
+from streamer.web.errors import error_response
 from streamer.web.guard import Guard
-from streamer.web.routing import json_response
-from streamer.web.shortcut import Shortcut
 
 
 async def _plain_error(_: Request, error: Any) -> Response:
     response = json_response({"error": error.detail}, error.status_code)
     response.headers.update(error.headers or {})
     return response
+
+
+async def _own_error(request: Request, error: StreamerError) -> Response:
+    return error_response(UnavailableError(str(error)) if request.app.state.service.failure else error)
+
+
+async def _client_left(_: Request, __: ClientDisconnect) -> Response:
+    return Response(status_code=400)
 
 
 def api() -> FastAPI:
@@ -29,11 +39,15 @@ def api() -> FastAPI:
         docs_url=None,  # FastAPI's own pages load their scripts from other sites
         redoc_url=None,
         redirect_slashes=False,
-        exception_handlers={HTTPException: _plain_error},
+        exception_handlers={
+            HTTPException: _plain_error,
+            StreamerError: _own_error,
+            ClientDisconnect: _client_left,
+        },
+        generate_unique_id_function=lambda route: route.name,
     )
-    operations.mount_probes(app.router)
-    for group in (reads, writes, sample, operations):
-        group.routes.mount(app.router)
+    for router in (reads.router, sample.router, writes.router, operations.router, operations.probes):
+        app.include_router(router)
     page.mount(app)
     generate = app.openapi
     app.openapi = lambda: document.complete(generate())  # type: ignore[method-assign]
@@ -43,4 +57,4 @@ def api() -> FastAPI:
 def create_app(service: Service, api_key: str | None = None) -> ASGIApp:
     app = api()
     app.state.service = service
-    return Guard(Shortcut(app), service.metrics, api_key)
+    return Guard(app, service.metrics, api_key)

@@ -189,6 +189,7 @@ class Connection(HttpToolsProtocol):
         return self._received + self._unsent
 
     def _hold(self, received: int, unsent: int) -> None:
+        """Set the bytes of requests that are not yet answered, and of an answer that is not yet read."""
         growth = received + unsent - self.held_bytes
         self._received, self._unsent = received, unsent
         self._pool.held_bytes += growth
@@ -208,10 +209,8 @@ class Connection(HttpToolsProtocol):
         answered = self.cycle and self.cycle.scope is self.scope and self.cycle.response_started
         explain = not answered and (self.url or self._head_bytes) and self.parser is not None
         self.parser = None  # type: ignore[assignment]
-        if (
-            not self.waits_for_client
-        ):  # earlier requests get their answers, and the client sends the rest again
-            self.cycle.keep_alive = False
+        if not self.waits_for_client:
+            self.cycle.keep_alive = False  # earlier requests are answered first
             return
         self._release()
         if self.transport.get_write_buffer_size():
@@ -224,6 +223,7 @@ class Connection(HttpToolsProtocol):
             self.flow.resume_reading()
 
     def drop(self, refusal: Refusal) -> None:
+        """Refuse, and give the file back at once."""
         self.refuse(refusal)
         self.transport.close()
         del self._pool.waited[self]
@@ -231,6 +231,7 @@ class Connection(HttpToolsProtocol):
     def _release(self) -> None:
         if self._running:  # uvicorn tells only the last of several pipelined requests
             self._running.disconnected = self.cycle.disconnected = True
+            self._running.waiting_for_100_continue = False
             self._running.message_event.set()
             self.cycle.body.clear()
         self.url, self.headers, self.scope = b"", [], None  # type: ignore[assignment]

@@ -11,11 +11,14 @@ from typing_extensions import TypedDict
 from streamer.engine.scorers import setting_facts
 from streamer.engine.status import ScorerStatus, Status
 from streamer.events import Layout
-from streamer.service import Service
-from streamer.web.document import failures
-from streamer.web.routing import Routes, json_response
+from streamer.web.answers import json_response
+from streamer.web.bodies import JsonBody
+from streamer.web.document import failures, with_body
+from streamer.web.parameters import StrictRoute
+from streamer.web.routing import ReadyService, api_router
 
-routes = Routes("Operations")
+router = api_router("Operations")
+probes = APIRouter(tags=["Operations"], route_class=StrictRoute, responses=failures(422))
 
 
 class ConverterChange(BaseModel):
@@ -42,18 +45,21 @@ class Probe(TypedDict):
 
 
 _changes = Layout(ConverterChange)
+_PROBE: dict[str, Any] = {
+    "response_model": Probe,
+    "responses": {503: {"model": Probe, "description": "The check fails."}},
+    "openapi_extra": {"security": []},
+}
 
 
-@routes.add("GET", "/status", Status)
-async def status(service: Service) -> Status:
-    """What is stored, and the scorer in use."""
-    return service.engine.status()
+@router.get("/status", response_model=Status, summary="What is stored, and the scorer in use")
+async def status(service: ReadyService) -> Response:
+    return json_response(service.engine.status())
 
 
-@routes.add("POST", "/converter/train", Trained)
-async def train(service: Service) -> Trained:
-    """Train the converter now.
-    Answers when it is done. The new weights are adopted only if they are better."""
+@router.post("/converter/train", summary="Train the converter now")
+async def train(service: ReadyService) -> Trained:
+    """Answers when it is done. The new weights are adopted only if they are better."""
     result = await service.trainer.train()
     return {
         "adopted": result.adopted,
@@ -64,54 +70,36 @@ async def train(service: Service) -> Trained:
     }
 
 
-@routes.add("POST", "/converter", ScorerStatus, body=ConverterChange)
-async def change_converter(service: Service, body: Any) -> ScorerStatus:
+@router.post(
+    "/converter", response_model=ScorerStatus, summary="Change the converter", **with_body(ConverterChange)
+)
+async def change_converter(service: ReadyService, body: JsonBody) -> Response:
     """Turn training on or off, or go to another version of the converter."""
     change = _changes.read(body)
     service.state.scorers.check_has(change.version)
     await service.configure(setting_facts(training=change.training, version=change.version))
-    return service.engine.status()["scorer"]
+    return json_response(service.engine.status()["scorer"])
 
 
 def _probe(problem: str | None) -> Response:
     return json_response({"status": problem or "ok"}, 503 if problem else 200)
 
 
+@probes.get("/healthz", summary="Liveness", **_PROBE)
 async def healthz(request: Request) -> Response:
     """Fails when records wait and the worker makes no progress. Restart it then."""
     return _probe(request.app.state.service.stalled())
 
 
+@probes.get("/readyz", summary="Readiness", **_PROBE)
 async def readyz(request: Request) -> Response:
     """Fails until the worker has caught up on the facts topic, and again while it stops."""
     return _probe(None if request.app.state.service.ready else "starting or stopping")
 
 
+@probes.get("/metrics", response_class=PlainTextResponse, responses=failures(401, 403))
 async def metrics(request: Request) -> Response:
     """Metrics for Prometheus."""
     return Response(
         generate_latest(request.app.state.service.metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4
-    )
-
-
-def mount_probes(router: APIRouter) -> None:
-    failing: Any = {503: {"model": Probe, "description": "The check fails."}}
-    for probe, summary in ((healthz, "Liveness"), (readyz, "Readiness")):
-        router.add_api_route(
-            f"/{probe.__name__}",
-            probe,
-            operation_id=probe.__name__,
-            summary=summary,
-            tags=[routes.tag],
-            response_model=Probe,
-            responses=failing,
-            openapi_extra={"security": []},
-        )
-    router.add_api_route(
-        "/metrics",
-        metrics,
-        operation_id="metrics",
-        tags=[routes.tag],
-        response_class=PlainTextResponse,
-        responses=failures(401, 403),
     )

@@ -1,12 +1,14 @@
 """Routes that answer from the current state."""
 
 import asyncio
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi import Query, Response
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from streamer import events
 from streamer.errors import RefusedError
-from streamer.events import Layout, Method, Query, ReviewMethod
+from streamer.events import Layout, Method, ReviewMethod
 from streamer.events.answers import (
     Neighbors,
     Prediction,
@@ -16,26 +18,45 @@ from streamer.events.answers import (
     Reviews,
     TextScore,
 )
-from streamer.events.fields import MAX_K, MAX_TEXT_CHARS, Id
-from streamer.service import Service
+from streamer.events.fields import MAX_ID_BYTES, MAX_K, MAX_TEXT_CHARS, Id
 from streamer.text import Term
-from streamer.web.routing import HttpError, Routes, in_entry
+from streamer.web.answers import AnswerParts, json_response
+from streamer.web.bodies import JsonBody
+from streamer.web.document import with_body
+from streamer.web.errors import HttpError, in_entry
+from streamer.web.parameters import Parameters, PathId
+from streamer.web.routing import ReadyService, api_router
 
-routes = Routes("Answers")
+router = api_router("Answers")
 
 
-class Weighting(BaseModel):
+class ListQuery(Parameters, events.Query):
+    @field_validator("exclude", "category", mode="before")
+    @classmethod
+    def _split(cls, values: list[str]) -> list[str]:
+        """Commas separate ids, and an id may hold one."""
+        whole = [value for value in values if len(value.encode()) <= MAX_ID_BYTES]
+        return list({*whole, *filter(str.strip, ",".join(values).split(","))})
+
+    @field_validator("near", mode="before")
+    @classmethod
+    def _one_place(cls, values: list[str]) -> Any:
+        """FastAPI takes a pair for a parameter that is repeated."""
+        return values[0]
+
+
+class Weighting(Parameters):
     model_config = ConfigDict(allow_inf_nan=False)
 
     method: Method = "default"
-    tie_weight: float | None = Query.model_fields["tie_weight"]  # type: ignore[assignment]
+    tie_weight: float | None = events.Query.model_fields["tie_weight"]  # type: ignore[assignment]
 
 
 class PredictionQuery(Weighting):
     item: Id
 
 
-class ReaderQuery(BaseModel):
+class ReaderQuery(Parameters):
     reader: Id | None = Field(default=None, description="The user who will read the answer.")
     k: int = Field(default=10, ge=1, le=MAX_K, description="How many.")
 
@@ -59,59 +80,74 @@ class ScoredText(TextScore):
 _texts = Layout(Text)
 
 
-@routes.add("GET", "/users/{user}/recommendations", Recommendations, query=Query)
-async def recommend(service: Service, user: str, query: Query) -> Recommendations:
-    """A user's top items.
-    Computed from the current state. A user with no neighbours, or an unknown one, gets a labelled fallback."""
-    return service.engine.recommend(user, query)
+@router.get("/users/{user}/recommendations", response_model=Recommendations, summary="A user's top items")
+async def recommend(service: ReadyService, user: PathId, query: Annotated[ListQuery, Query()]) -> Response:
+    """Computed from the current state. A user with no neighbours, or an unknown one, gets a labelled fallback."""
+    if not query.reviews:
+        return json_response(service.engine.recommend(user, query))
+    answer = service.engine.recommend(user, query, reviews=0)
+    entries = AnswerParts("ask for fewer items or reviews")
+    for entry in answer["items"]:
+        entries.add(
+            {**entry, "reviews": service.engine.reviews(entry["item"], user, query.reviews)["reviews"]}
+        )
+    return json_response({**answer, "items": entries.encoded})
 
 
-@routes.add("GET", "/users/{user}", Profile)
-async def profile(service: Service, user: str) -> Profile:
-    """A user's weighted mean and their newest 1,000 ratings."""
+@router.get("/users/{user}", response_model=Profile, summary="A user's mean and ratings")
+async def profile(service: ReadyService, user: PathId) -> Response:
+    """The mean is weighted, and the ratings are the newest 1,000."""
     if not service.state.index.has_user(user):
         raise HttpError(404, "nothing is stored of this user")
-    return service.engine.profile(user)
+    return json_response(service.engine.profile(user))
 
 
-@routes.add("GET", "/users/{user}/neighbors", Neighbors, query=Weighting)
-async def neighbors(service: Service, user: str, query: Weighting) -> Neighbors:
-    """A user's neighbours, with their statistics.
-    This names other users, so it is for operators."""
-    return service.engine.neighbors(user, query.method, query.tie_weight)
+@router.get("/users/{user}/neighbors", response_model=Neighbors, summary="A user's neighbours")
+async def neighbors(service: ReadyService, user: PathId, query: Annotated[Weighting, Query()]) -> Response:
+    """This names other users, with their statistics, so it is for operators."""
+    return json_response(service.engine.neighbors(user, query.method, query.tie_weight))
 
 
-@routes.add("GET", "/users/{user}/predictions", Prediction, query=PredictionQuery)
-async def predict(service: Service, user: str, query: PredictionQuery) -> Prediction:
+@router.get("/users/{user}/predictions", response_model=Prediction, summary="Predicted stars")
+async def predict(
+    service: ReadyService, user: PathId, query: Annotated[PredictionQuery, Query()]
+) -> Response:
     """The stars that a user is expected to give an item."""
-    return service.engine.predict([(user, query.item)], query.method, query.tie_weight)[0]
+    return json_response(service.engine.predict([(user, query.item)], query.method, query.tie_weight)[0])
 
 
-@routes.add("GET", "/items/{item}/reviews", Reviews, query=ReviewQuery)
-async def reviews(service: Service, item: str, query: ReviewQuery) -> Reviews:
-    """An item's reviews, best for the reader first."""
-    return service.engine.reviews(item, query.reader, query.k, query.method)
+@router.get("/items/{item}/reviews", response_model=Reviews, summary="An item's reviews")
+async def reviews(service: ReadyService, item: PathId, query: Annotated[ReviewQuery, Query()]) -> Response:
+    """The best for the reader come first."""
+    answer = service.engine.reviews(item, query.reader, query.k, query.method)
+    entries = AnswerParts("ask for fewer reviews")
+    for review in answer["reviews"]:
+        entries.add(review)
+    return json_response({**answer, "reviews": entries.encoded})
 
 
-@routes.add("GET", "/items/{item}/similar", Related, query=ReaderQuery)
-async def similar(service: Service, item: str, query: ReaderQuery) -> Related:
-    """Items related to this one.
-    With a reader, they are weighted by that reader's trust in reviewers."""
-    return service.engine.similar(item, query.reader, query.k)
+@router.get("/items/{item}/similar", response_model=Related, summary="Items related to this one")
+async def similar(service: ReadyService, item: PathId, query: Annotated[ReaderQuery, Query()]) -> Response:
+    """With a reader, they are weighted by that reader's trust in reviewers."""
+    return json_response(service.engine.similar(item, query.reader, query.k))
 
 
-@routes.add("POST", "/score", ScoredText | list[ScoredText], body=Text | list[Text])
-async def score(service: Service, body: Any) -> Any:
-    """Turn a text, or an array of them, into stars and a confidence.
-    Stores nothing."""
+@router.post(
+    "/score",
+    response_model=ScoredText | list[ScoredText],
+    summary="Score texts",
+    **with_body(Text | list[Text]),
+)
+async def score(service: ReadyService, body: JsonBody) -> Response:
+    """Turn a text, or an array of them, into stars and a confidence. Stores nothing."""
     scorer = service.state.scorers.current
-    answers: list[Any] = []
+    scores = AnswerParts("send fewer texts at a time")
     for number, record in enumerate(body if type(body) is list else [body], 1):
-        if answers:
+        if number > 1:
             await asyncio.sleep(0)
         try:
             text = _texts.read(record).text
         except RefusedError as error:
             raise (in_entry(number, error) if type(body) is list else error) from None
-        answers.append({**scorer.describe([text])[0], "terms": scorer.terms(text)})
-    return answers if type(body) is list else answers[0]
+        scores.add({**scorer.describe([text])[0], "terms": scorer.terms(text)})
+    return json_response(scores.encoded if type(body) is list else scores.encoded[0])

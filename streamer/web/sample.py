@@ -1,18 +1,22 @@
 """Some users and items to try the other routes with."""
 
-from pydantic import BaseModel, Field
+from typing import Annotated
+
+from fastapi import Query, Response
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from streamer.recommend.names import Names
-from streamer.service import Service
-from streamer.web.routing import Routes
+from streamer.web.answers import json_response
+from streamer.web.parameters import Parameters
+from streamer.web.routing import ReadyService, api_router
 
-routes = Routes("Answers")
+router = api_router("Answers")
 
 _ROWS_READ = 2_000
 
 
-class SampleQuery(BaseModel):
+class SampleQuery(Parameters):
     k: int = Field(default=10, ge=1, le=100, description="How many of each.")
 
 
@@ -32,9 +36,10 @@ def busiest(names: Names, k: int) -> list[str]:
     return [name for _, name in sorted(found)[:k]]
 
 
-@routes.add("GET", "/sample", Sample, query=SampleQuery)
-async def sample(service: Service, query: SampleQuery) -> Sample:
-    """Some users and items to try.
-    It is no listing: of a large state it reads only a part, and two workers may pick differently."""
+@router.get("/sample", response_model=Sample, summary="Some users and items to try")
+async def sample(service: ReadyService, query: Annotated[SampleQuery, Query()]) -> Response:
+    """It is no listing: of a large state it reads only a part, and two workers may pick differently."""
     index = service.state.index
-    return {"users": busiest(index.user_names, query.k), "items": busiest(index.item_names, query.k)}
+    return json_response(
+        {"users": busiest(index.user_names, query.k), "items": busiest(index.item_names, query.k)}
+    )

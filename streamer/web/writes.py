@@ -1,9 +1,10 @@
 """Routes that take events."""
 
 import asyncio
-from typing import Any, NotRequired
+from typing import Annotated, Any, NotRequired
 
-from pydantic import BaseModel, Field
+from fastapi import Query, Response
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from streamer.errors import RefusedError
@@ -11,9 +12,14 @@ from streamer.events import MODELS, Deletion, Kind, Layout
 from streamer.events.fields import Id
 from streamer.service import Service
 from streamer.store.facts import PostFact
-from streamer.web.routing import Routes, in_entry
+from streamer.web.answers import json_response
+from streamer.web.bodies import JsonBody
+from streamer.web.document import with_body
+from streamer.web.errors import in_entry
+from streamer.web.parameters import Parameters, PathId
+from streamer.web.routing import ReadyService, api_router
 
-routes = Routes("Events")
+router = api_router("Events")
 
 
 class Accepted(TypedDict):
@@ -23,17 +29,17 @@ class Accepted(TypedDict):
     ids: NotRequired[list[str]]
 
 
-async def _accept(service: Service, events: list[Any]) -> Accepted:
+async def _accept(service: Service, events: list[Any]) -> Response:
     facts = await service.submit(events)
     ids = [fact.id for fact in facts if type(fact) is PostFact]
-    return {"accepted": len(events), "ids": ids} if ids else {"accepted": len(events)}
+    return json_response(Accepted(accepted=len(events), ids=ids) if ids else Accepted(accepted=len(events)))
 
 
 def _add_event_route(kind: Kind) -> None:
     model: Any = MODELS[kind]
     layout = Layout(model)
 
-    async def send(service: Service, body: Any) -> Accepted:
+    async def send(service: ReadyService, body: JsonBody) -> Response:
         events = []
         for number, record in enumerate(body if type(body) is list else [body], 1):
             try:
@@ -47,48 +53,38 @@ def _add_event_route(kind: Kind) -> None:
         service.state.note_ignored(layout.ignored)
         return accepted
 
-    send.__name__ = f"send_{kind}s"
-    send.__doc__ = (
-        f"Send one {kind}, or an array of them.\n{model.__doc__} If one is refused, none is stored."
-    )
-    routes.add("POST", f"/{kind}s", Accepted, body=model | list[model])(send)
+    router.post(
+        f"/{kind}s",
+        name=f"send_{kind}s",
+        response_model=Accepted,
+        summary=f"Send one {kind}, or an array of them",
+        description=" ".join(f"{model.__doc__} If one is refused, none is stored.".split()),
+        **with_body(model | list[model]),
+    )(send)
 
 
 for _kind in MODELS:
     _add_event_route(_kind)
 
 
-class _NoPost(BaseModel):
-    post: None = Field(default=None, description="Refused. One post has a route of its own.")
-    id: None = Field(default=None, description="Refused, likewise.")
-
-
-class _WholeUser(_NoPost):
-    item: None = Field(default=None, description="Refused, likewise.")
-
-
-class _WholeItem(_NoPost):
-    user: None = Field(default=None, description="Refused, likewise.")
-
-
-class _OnItem(BaseModel):
+class _OnItem(Parameters):
     item: Id | None = Field(default=None, description="Erase it only on this item.")
 
 
-@routes.add("DELETE", "/users/{user}", Accepted, query=_WholeUser)
-async def erase_user(service: Service, user: str, query: _WholeUser) -> Accepted:
-    """Erase a user.
-    Their posts, check-ins, votes, and interactions in both directions all go."""
+@router.delete("/users/{user}", response_model=Accepted, summary="Erase a user")
+async def erase_user(service: ReadyService, user: PathId) -> Response:
+    """Their posts, check-ins, votes, and interactions in both directions all go."""
     return await _accept(service, [Deletion(user=user)])
 
 
-@routes.add("DELETE", "/items/{item}", Accepted, query=_WholeItem)
-async def erase_item(service: Service, item: str, query: _WholeItem) -> Accepted:
-    """Erase an item, with every post on it."""
+@router.delete("/items/{item}", response_model=Accepted, summary="Erase an item")
+async def erase_item(service: ReadyService, item: PathId) -> Response:
+    """Every post on it goes too."""
     return await _accept(service, [Deletion(item=item)])
 
 
-@routes.add("DELETE", "/users/{user}/posts/{id}", Accepted, query=_OnItem)
-async def erase_post(service: Service, user: str, id: str, query: _OnItem) -> Accepted:
-    """Erase one post or check-in."""
+@router.delete("/users/{user}/posts/{id}", response_model=Accepted, summary="Erase one post or check-in")
+async def erase_post(
+    service: ReadyService, user: PathId, id: PathId, query: Annotated[_OnItem, Query()]
+) -> Response:
     return await _accept(service, [Deletion(user=user, item=query.item, post=id)])

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from streamer.web.routing import MAX_BODY_BYTES, MAX_BODY_EVENTS
+from streamer.web.bodies import MAX_BODY_BYTES, MAX_BODY_EVENTS
 from tests.support.basics import PATIENCE
 
 POST = {"user": "limits", "item": "limits", "stars": 4}
@@ -74,6 +74,24 @@ def test_values_at_the_limits_are_taken(shared):
     assert shared.post("/v1/posts", [POST] * MAX_BODY_EVENTS)["accepted"] == MAX_BODY_EVENTS
 
 
+def test_an_answer_over_the_limit_is_refused_with_what_to_do(shared):
+    def advice(response):
+        assert response.status_code == 422
+        return response.json()["error"].removeprefix("the answer would be over 16,000,000 bytes: ")
+
+    texts = [{"text": ":) " * 33_000}] * 150
+    assert advice(shared.http.post("/v1/score", json=texts)) == "send fewer texts at a time"
+    assert len(shared.post("/v1/score", texts[0])["terms"]) == 33_000
+
+    long = {"text": "\x01" * 100_000, "stars": 5}  # six bytes each in JSON
+    shared.post("/v1/items", [{"item": f"long{n}", "categories": ["long"]} for n in range(3)])
+    for batch, item in enumerate(("long0", "long0", "long0", "long1", "long2")):
+        shared.post("/v1/posts", [long | {"user": f"long{batch}{n}", "item": item} for n in range(10)])
+    assert advice(shared.http.get("/v1/items/long0/reviews?k=30")) == "ask for fewer reviews"
+    assert advice(shared.http.get(LIST + "category=long&reviews=10")) == "ask for fewer items or reviews"
+    assert len(shared.items("u", category="long", reviews=1)) == 3
+
+
 def unfinished_post(server, header, value, chunks=()):
     """The answer to a body that never ends. A server that waited for its end would time out here."""
     with closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=PATIENCE)) as connection:
@@ -97,7 +115,7 @@ def test_an_oversize_body_is_refused_before_it_ends_whether_declared_or_chunked(
 def test_a_url_is_read_up_to_65535_bytes(shared):
     for size, status in ((65_535, 200), (65_536, 400)):
         with closing(http.client.HTTPConnection("127.0.0.1", shared.port)) as connection:
-            connection.request("GET", (LIST + "unknown=").ljust(size, "x"))
+            connection.request("GET", (LIST + "k=1").ljust(size, "&"))
             assert connection.getresponse().status == status
 
 
