@@ -57,6 +57,9 @@ def test_a_typed_text_shows_its_terms_stars_and_confidence(town, page):
     expect(page.locator(".term")).to_have_text(["+ Lovely", "− good (negated)"])
     figures = [f"{score['stars']:.1f}", f"{score['confidence']:.2f}", f"{score['ptd']:.2f}"]
     expect(page.locator("#score .figure")).to_have_text(figures)
+    expect(page.locator("#score")).not_to_contain_text("Not read")
+    page.get_by_label("Text to score").fill("zzyzx qwfp")
+    expect(page.locator("#score")).to_contain_text("Not read")
     page.get_by_label("Text to score").fill("")
     expect(page.locator("#score")).to_contain_text("will show here")
 
@@ -137,9 +140,6 @@ def test_at_phone_width_nothing_overflows_even_with_long_words(shared, town, pag
         expect(page.locator("#reviews li").first).to_be_visible()
         expect(page.locator("#list li").first).to_be_visible()
         assert overflow() <= 0
-    page.goto(f"{town.url}/docs")
-    page.click("#recommend > summary")
-    assert overflow() <= 0
 
 
 def test_unknown_and_refused_ids_are_explained(town, page):
@@ -175,12 +175,32 @@ def test_a_lost_connection_is_shown_and_the_page_recovers(shared, page):
     expect(page.locator("#connection")).to_have_text("Live")
 
 
-def test_the_reference_shows_every_operation_with_its_fields_and_needs_no_key(locked, page):
-    policy = page.goto(f"{locked.url}/docs").headers["content-security-policy"]
+def test_the_reference_shows_every_operation_and_sends_one_with_the_key_behind_a_prefix(locked, page):
+    base, asked = f"{locked.url}/prefix/", []
+
+    def proxy(route):
+        asked.append(route.request.url)
+        route.fulfill(response=route.fetch(url=route.request.url.replace("/prefix/", "/")))
+
+    page.route(f"{base}**", proxy)
+    page.on(
+        "request", lambda request: request.url.startswith((base, "data:")) or page.faults.append(request.url)
+    )
+    policy = page.goto(f"{base}docs").headers["content-security-policy"]
     assert "default-src 'none'" in policy and "unsafe" not in policy
     paths = locked.get("/openapi.json")["paths"]
-    expect(page.locator("main > details")).to_have_count(sum(map(len, paths.values())))
-    for operation, field in (("recommend", "within_km"), ("send_posts", "helpful")):
-        page.click(f"#{operation} > summary")
-        expect(page.locator(f"#{operation}").get_by_role("cell", name=field, exact=True)).to_be_visible()
-    assert not re.search("undefined|object Object", page.locator("main").text_content())
+    expect(page.locator(".opblock")).to_have_count(sum(map(len, paths.values())))
+
+    page.get_by_role("button", name="Authorize", exact=True).click()
+    page.locator(".modal-ux input").fill(locked.key)
+    page.locator(".modal-ux .authorize").click()
+    page.locator(".modal-ux .btn-done").click()
+    for operation, field in (("Events-send_posts", "helpful"), ("Answers-recommend", "within_km")):
+        block = page.locator(f"#operations-{operation}")
+        block.locator(".opblock-summary-control").click()
+        expect(block).to_contain_text(field)
+    block.get_by_role("button", name="Try it out").click()
+    block.get_by_placeholder("user").fill("a/b")
+    block.get_by_role("button", name="Execute").click()
+    expect(block.locator(".live-responses-table")).to_contain_text('"user": "a/b"')
+    assert asked[-1].startswith(f"{base}v1/users/a%2Fb/recommendations")

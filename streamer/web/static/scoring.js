@@ -16,6 +16,7 @@ function view(score) {
   if (!score) return notice("Its stars, confidence and polarity terms will show here.");
   const hidden = score.terms.length - TERMS_SHOWN;
   return [
+    ...(score.read ? [] : [notice("Not read: the converter found nothing to go on, so this counts as no opinion.")]),
     h("div.figures",
       figure("Rating", stars(score.stars)),
       figure("Confidence", score.confidence.toFixed(2)),
