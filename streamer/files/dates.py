@@ -1,6 +1,7 @@
 """The spellings of a time that files hold beyond ISO 8601 and epoch numbers."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -52,7 +53,7 @@ class Dates:
     def read(self, value: Any) -> Any:
         """A datetime or an epoch number, or else the value as it is, for the model to refuse."""
         if self._pattern and type(value) in (str, int):
-            return _by_pattern(str(value), self._pattern)
+            return self._by_pattern(str(value), self._pattern)
         if type(value) is str:
             value = int(value) if value.isdecimal() else self._from_text(value)
         if type(value) in (int, float) and _SERIALS[0] < value < _SERIALS[1] and not self._as_seconds:
@@ -62,6 +63,16 @@ class Dates:
                 f"got {value}",
             )
         return value
+
+    def _by_pattern(self, text: str, pattern: str) -> datetime:
+        """The pattern of a date also reads that date with a time of day after it."""
+        with suppress(ValueError):
+            return datetime.strptime(text, pattern)
+        with suppress(ValueError):
+            if (clock := _CLOCK.search(text.lower())) and clock.end() == len(text):
+                day = datetime.strptime(text[: clock.start()].strip(), pattern)
+                return self._spelled(f"{day.date()} {clock[0]}")
+        raise RefusedError(f"time does not match --time-format {pattern}", f"got {text!r}")
 
     def _from_text(self, text: str) -> datetime | float:
         try:
@@ -135,10 +146,3 @@ def _check_pattern(pattern: str) -> None:
     except (ValueError, re.error):
         pass
     raise StreamerError(f"--time-format {pattern} is not a strptime pattern with a year, such as %d/%m/%Y.")
-
-
-def _by_pattern(text: str, pattern: str) -> datetime:
-    try:
-        return datetime.strptime(text, pattern)
-    except ValueError:
-        raise RefusedError(f"time does not match --time-format {pattern}", f"got {text!r}") from None

@@ -155,9 +155,9 @@ class Doubts:
     def _of(self, field: str) -> list[Any]:
         if field in self._layout.fixed:
             return [self._layout.fixed[field]] * len(self._sample)
-        return (
-            self._values(field, self._chosen[field]) if field in self._chosen else [None] * len(self._sample)
-        )
+        if field in self._chosen:
+            return self._values(field, self._chosen[field])
+        return [repr(self._layout.followed(row).get(field)) for row in self._sample]
 
     def _values(self, field: str, name: str) -> list[Any]:
         """A column read as the field, with None for what could not be one."""

@@ -64,6 +64,16 @@ def test_an_export_that_needs_a_decision_says_which(fault, name, flags, advice):
     assert advice in fault(CASES / name, **flags)
 
 
+def test_the_format_of_a_date_leaves_its_time_of_day(read):
+    outcome = read("user,item,stars,Date,Time\na,k,5,01/03/2024,9:15 PM\n", time_format="%d/%m/%Y")
+    assert iso(outcome.values("time")[0]) == "2024-03-01T21:15:00Z"
+
+
+def test_items_behind_a_path_are_not_taken_for_one_item(read):
+    records = [{"user": "a", "on": {"id": n}, "stars": 4, "written_on": f"2024-03-0{n}"} for n in (1, 2)]
+    assert read(json.dumps(records), mapping={"item": "on.id"}).values("item") == ["1", "2"]
+
+
 def test_guests_are_told_apart_by_the_column_that_is_advised(read):
     posts = read(CASES / "woocommerce-guests.csv", mapping={"user": "comment_author"}).events
     assert len({post.user for post in posts if post.text and post.time}) == 4
