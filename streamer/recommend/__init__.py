@@ -12,34 +12,17 @@ from streamer.recommend.answers import (
     recommend_with_neighbors,
     trending,
 )
-from streamer.recommend.cells import (
-    ABSENT,
-    BROWSED,
-    CELL,
-    DISMISSED,
-    NEUTRAL,
-    REJECTED,
-    RETURNED,
-    STARS,
-    TEXT,
-    UNREAD_STARS,
-    VISIT,
-)
+from streamer.recommend.cells import ABSENT, CELL, NEUTRAL, STARS, TEXT, VISIT
 from streamer.recommend.explaining import Explanation, explain
 from streamer.recommend.index import Index
 from streamer.recommend.ties import Contact
 
 __all__ = [
     "ABSENT",
-    "BROWSED",
     "CELL",
-    "DISMISSED",
     "NEUTRAL",
-    "REJECTED",
-    "RETURNED",
     "STARS",
     "TEXT",
-    "UNREAD_STARS",
     "VISIT",
     "Contact",
     "Explanation",

@@ -18,7 +18,7 @@ def liking(opinion: int) -> float:
     sure, above = confidence_of(opinion), stars_of(opinion) - tuning.INDIFFERENT_STARS
     if above < 0:
         return above * tuning.DISLIKE * sure
-    verdict = min(above * (1 / (tuning.FULL_STARS - tuning.INDIFFERENT_STARS)), 1.0)
+    verdict = min(above * tuning.LIKE, 1.0)
     return verdict * (sure + (1 - sure) * tuning.VISIT)
 
 

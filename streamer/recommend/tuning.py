@@ -18,11 +18,10 @@ CHART_SEEN = 3_000
 
 # What an opinion is worth.
 INDIFFERENT_STARS = 3.0
-FULL_STARS = 4.5
+LIKE, DISLIKE = 0.8, 0.2  # for each star above it, and below
 VISIT = 0.6
 REVISITS = 0.5
 BROWSING = 0.2
-DISLIKE = 0.2
 INTEREST_FLOOR = 0.55
 
 # How alike two users are.
