@@ -5,35 +5,13 @@ from typing import Any
 
 from streamer.recommend import Index
 from streamer.store.codec import pack
-from streamer.store.facts import (
-    FACT_TYPES,
-    DeletionFact,
-    Fact,
-    InteractionFact,
-    ItemFact,
-    PostFact,
-    VoteFact,
-)
+from streamer.store.deletions import targets
+from streamer.store.facts import FACT_TYPES, DeletionFact, Fact
 from streamer.store.store import Change, Store
 from streamer.units import UNDATED
 
 NEVER = UNDATED - 1
 _LARGE = 1_000
-
-
-def targets(fact: Fact) -> tuple[tuple[str, ...], ...]:
-    """The identities of the deletions that name this fact."""
-    row = ("", "", "", fact.table, *fact.identity())
-    match fact:
-        case PostFact(user=user, item=item, id=post):
-            return (user, "", ""), ("", item, ""), (user, "", post), (user, item, post), row
-        case InteractionFact():
-            return (fact.user, "", ""), (fact.to, "", ""), row
-        case VoteFact():
-            return (fact.user, "", ""), row
-        case ItemFact():
-            return ("", fact.item, ""), row
-    return ()
 
 
 class Erasures:

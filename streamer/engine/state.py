@@ -50,6 +50,8 @@ class State:
             while some := contacts(islice(interactions, 50_000)):
                 self.index.add_interactions(some)
             self._describe((), store.facts("items"))
+            if read_only or not log:  # a worker's log delivers them again, before it is ready
+                self._finish_deletions()
         except BaseException:
             store.close()
             raise
@@ -67,17 +69,29 @@ class State:
 
         If this raises, memory may differ from the disk. Nothing more is written; open the folder again.
         """
+        if self.store.read_only:
+            raise StreamerError(f"The state folder {self.store.folder.path} is open read-only.")
+        return self._apply(facts, offset)
+
+    def _apply(self, facts: Iterable[Fact], offset: int | None) -> Change:
         self._begin()
         return self._commit(merge(facts, self.store, self.index, self.erasures), offset)
+
+    def _finish_deletions(self) -> None:
+        """Those that a writer began and was killed in, or is still at. A reader finishes them in memory."""
+        if deletions := list(self.store.unfinished.deletions.values()):
+            for _ in self.erode(deletions):
+                pass
+            self._apply(deletions, None)
 
     def erode(self, facts: Iterable[Fact]) -> Iterator[None]:
         """Short steps that take away the posts of large deletions, so that applying those is then quick.
 
-        The deletion itself is not stored yet. After a crash, Kafka delivers it again, or its sender has had no answer.
+        First all the deletions are recorded as begun. From then on they happen whole, even after a crash.
         """
-        for deletion in facts:
-            if type(deletion) is not DeletionFact or not self.erasures.is_large(deletion):
-                continue
+        deletions = [fact for fact in facts if type(fact) is DeletionFact]
+        self.store.unfinished.begin(deletions)
+        for deletion in filter(self.erasures.is_large, deletions):
             hide = bool(deletion.item) and deletion.order == UNTIMED  # so that it leaves the answers at once
             stored = self.erasures.stored_for(deletion)
             while some := list(islice(stored, _ERODED_AT_ONCE)):
@@ -97,8 +111,6 @@ class State:
                 self.index.describe(deletion.item, "hidden", hidden and hidden.hidden)
 
     def _begin(self) -> None:
-        if self.store.read_only:
-            raise StreamerError(f"The state folder {self.store.folder.path} is open read-only.")
         if not self._whole:
             raise StreamerError("An earlier write failed, so the state folder has to be opened again.")
         self._whole = False
@@ -109,12 +121,15 @@ class State:
             self.scorers.update(change.added["scorers"].values())
         self.scorers.score(change.added["posts"].values())
 
-        with self.store.tables.batch() as batch:
-            self.store.stage(batch, change, offset)
-            self.ratings.stage(batch, change)
-            self.purge.stage(batch, change)
-            if self.scorers.current.fingerprint != fingerprint:
-                self.ratings.start_rescoring(batch, change)
+        if self.store.read_only:
+            self.store.hide(change)
+        else:
+            with self.store.tables.batch() as batch:
+                self.store.stage(batch, change, offset)
+                self.ratings.stage(batch, change)
+                self.purge.stage(batch, change)
+                if self.scorers.current.fingerprint != fingerprint:
+                    self.ratings.start_rescoring(batch, change)
 
         self.ratings.apply(change)
         if change.removed["interactions"]:

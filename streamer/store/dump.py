@@ -1,15 +1,27 @@
 """A dump: every fact as a line of JSON, between a header and a count."""
 
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 import msgspec
 
 from streamer.errors import StreamerError
-from streamer.store.codec import FORMAT, check_format
+from streamer.store.codec import FORMAT, check_format, pack
 from streamer.store.facts import FACT_TYPES, AnyFact, Fact
 from streamer.store.store import Store
 
 _NO_CACHE = {"scorer": "", "score": None}
+
+
+def _facts(store: Store, table: str) -> Iterable[Fact]:
+    """A table's facts, as they will be once the unfinished deletions are stored."""
+    facts, unfinished = store.facts(table), store.unfinished
+    if not unfinished.deletions:
+        return facts
+    if table == "deletions":
+        rows = {pack(fact.identity()): fact for fact in facts} | unfinished.deletions
+        return [rows[key] for key in sorted(rows)]
+    return filterfalse(unfinished.reach, facts)
 
 
 def dump(store: Store) -> Iterator[bytes]:
@@ -19,7 +31,7 @@ def dump(store: Store) -> Iterator[bytes]:
     count = 0
     for table, kind in FACT_TYPES.items():
         names = [name for name in kind.__struct_fields__ if name not in _NO_CACHE]
-        for fact in store.facts(table):
+        for fact in _facts(store, table):
             count += 1
             yield encode({"table": table, **{name: getattr(fact, name) for name in names}}) + b"\n"
     yield encode({"facts": count}) + b"\n"

@@ -1,13 +1,14 @@
 """Facts at rest: reading them back, and writing a change together with the log offset that it came from."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from streamer.store.codec import FORMAT, decode, encode, key_prefix, log_key, pack, unpack
+from streamer.store.deletions import Unfinished
 from streamer.store.facts import FACT_TYPES, Fact, PostFact
 from streamer.store.folder import Folder
 from streamer.store.tables import Batch, Tables
@@ -48,6 +49,15 @@ def post_id_key(post: PostFact) -> bytes:
     return pack((post.id, post.user, post.item, post.kind))
 
 
+def _vacated(change: Change) -> Iterator[tuple[str, Iterable[bytes]]]:
+    """The keys to delete in each table, before the change's new rows are put."""
+    for table, removed in change.removed.items():
+        if removed:
+            yield table, removed.keys() - change.added[table].keys()
+    if posts := change.removed["posts"].values():
+        yield "post_ids", [post_id_key(post) for post in posts if post.text]
+
+
 class Store:
     """A state folder, open. `log` is the UUID of the facts topic to follow, or None to keep local state."""
 
@@ -69,6 +79,7 @@ class Store:
         """The first offset of the log that is not applied yet."""
         self.ahead: int = self.tables.noted("ahead", LATEST if self.counts else UNDATED)
         """The latest time of any fact that was dated ahead of its arrival."""
+        self.unfinished = Unfinished(self.tables)
 
     def _claim(self, log: str | None) -> None:
         folder = self.folder
@@ -119,22 +130,19 @@ class Store:
 
     def stage(self, batch: Batch, change: Change, offset: int | None) -> None:
         """Put a change, and the log offset after it, into one atomic write."""
-        for table in FACT_TYPES:
-            added, removed = change.added[table], change.removed[table]
-            if added or removed:
-                batch.delete(table, removed.keys() - added.keys())
+        self._count(change)
+        for table, keys in _vacated(change):
+            batch.delete(table, keys)
+        for table, added in change.added.items():
+            if added:
                 batch.put(table, zip(added, map(encode, added.values()), strict=True))
-                self.counts[table] += len(added) - len(removed)
                 self.ahead = max(
                     [self.ahead, *[fact.time for fact in added.values() if fact.time > fact.arrived]]
                 )
-        old, new = change.removed["posts"].values(), change.added["posts"].values()
-        if old:
-            batch.delete("post_ids", [post_id_key(post) for post in old if post.text])
-            self.counts["examples"] -= sum(map(PostFact.is_example, old))
-        if texts := [post for post in new if post.text]:
-            batch.put("post_ids", [(post_id_key(post), b"") for post in texts])
-            self.counts["examples"] += sum(map(PostFact.is_example, texts))
+        batch.put(
+            "post_ids", [(post_id_key(post), b"") for post in change.added["posts"].values() if post.text]
+        )
+        self.unfinished.stage(batch, change.added["deletions"])
         if erased := change.added["deletions"].values():
             batch.delete("neighbors", [each.user.encode() for each in erased if each.user and not each.post])
         batch.note("counts", self.counts)
@@ -145,6 +153,20 @@ class Store:
         if self.folder.log:
             lost = [*change.outdated, *(fact for rows in change.removed.values() for fact in rows.values())]
             batch.put("garbage", [(log_key(fact), pack(self.offset)) for fact in lost])
+
+    def hide(self, change: Change) -> None:
+        """In place of `stage`, for a reader: what the change removes stays on disk, but is no longer read."""
+        self._count(change)
+        for table, keys in _vacated(change):
+            self.tables.hide(table, keys)
+
+    def _count(self, change: Change) -> None:
+        for sign, rows in ((1, change.added), (-1, change.removed)):
+            for table, facts in rows.items():
+                if facts:
+                    self.counts[table] += sign * len(facts)
+            if posts := rows["posts"].values():
+                self.counts["examples"] += sign * sum([post.is_example() for post in posts if post.text])
 
     def garbage(self, start: bytes, limit: int) -> list[tuple[bytes, bytes]]:
         """Log keys that await a tombstone, each with a mark of when it was last seen."""

@@ -102,6 +102,7 @@ class Tables:
                 _open_beside_writer(path) if read_only else _open(path, rocksdict.AccessType.read_write())
             )
         self._read_only = read_only
+        self._hidden: dict[str, set[bytes]] = {}
         self._tables = {table: self._db.get_column_family(table) for table in TABLES}
         self._handles = {table: self._db.get_column_family_handle(table) for table in TABLES}
 
@@ -115,9 +116,16 @@ class Tables:
     def _failure(self, doing: str, error: Exception) -> StorageError:
         return StorageError(f"Cannot {doing} the state in {self._path.parent}: {error}.")
 
+    def hide(self, table: str, keys: Iterable[bytes]) -> None:
+        """Read these rows as absent from now on. It is how a reader deletes."""
+        self._hidden.setdefault(table, set()).update(keys)
+
     def get(self, table: str, keys: Sequence[bytes]) -> list[bytes | None]:
         with self._reporting("read"):
-            return self._tables[table].get(list(keys))  # type: ignore[return-value]
+            values: Any = self._tables[table].get(list(keys))
+        if hidden := self._hidden.get(table):
+            return [None if key in hidden else value for key, value in zip(keys, values, strict=True)]
+        return values
 
     def noted(self, name: str, default: Any = None) -> Any:
         """One entry of the `meta` table."""
@@ -132,8 +140,10 @@ class Tables:
         )  # or it would step over every deleted row that follows
         cursor: Any = self._tables[table].iter(bounds)
         cursor.seek(max(prefix, start))
+        hidden = self._hidden.get(table, ())
         while cursor.valid():
-            yield cursor.key(), cursor.value()
+            if (key := cursor.key()) not in hidden:
+                yield key, cursor.value()
             cursor.next()
         try:
             cursor.status()  # a damaged file only makes the cursor stop early
@@ -164,6 +174,11 @@ class Tables:
             for table, rows in self._tables.items():
                 first, last = (first_post, last_post) if table == "posts" else (None, None)
                 rows.compact_range(first, last, options)
+            # RocksDB's C interface drops a compaction's status, so a failed one only shows in this count.
+            if self._db.property_int_value("rocksdb.background-errors"):
+                raise OSError(
+                    "erased text is still in its files. Most often the disk is full; rocksdb/LOG has the cause"
+                )
 
     def size(self) -> int:
         """Bytes in table files and memtables."""

@@ -1,9 +1,12 @@
 import time
+from contextlib import closing
 
 import pytest
 
 from streamer import Checkin, Deletion, Engine, Interaction, Item, Post, Vote
 from streamer.engine.stamps import live_stamps
+from streamer.engine.state import State
+from streamer.store.store import Store
 from tests.support.answers import facts
 from tests.support.disk import SECRET, on_disk
 
@@ -111,3 +114,86 @@ def test_a_large_deletion_in_steps_ends_as_it_would_at_once(deletion):
 def test_of_events_added_together_a_deletion_erases_those_before_it_and_not_those_after(engine):
     engine.add([Post(user="u", item="old", stars=1), Deletion(user="u"), Post(user="u", item="new", stars=5)])
     assert [rating["item"] for rating in engine.profile("u")["ratings"]] == ["new"]
+
+
+def crowd():
+    """An item and a user that are each erased in steps, and a post on each that is dated ahead."""
+    ahead = int(time.time()) + 3600
+    return [
+        *(Post(user=f"u{n}", item="hit", id=n, text=SECRET, stars=5, time=T + n) for n in range(1300)),
+        *(Post(user="bot", item=f"i{n}", text="good", time=T) for n in range(1300)),
+        Post(user="early", item="hit", stars=5, time=ahead),
+        Post(user="bot", item="other", stars=5, time=ahead),
+        Post(user="u1", item="other", stars=4, time=T),
+        Item(item="hit", title="A hit", time=T),
+        Interaction(user="u1", to="bot", time=T),
+        Vote(user="bot", post="999", value=1, time=T),
+        Vote(user="u1", post="999", value=1, time=T),
+        Deletion(item="hit", time=T - 1),
+    ]
+
+
+def outcome(engine):
+    status = engine.status()
+    return (
+        facts(engine.state.store),
+        [status[count] for count in ("users", "items", "ratings", "posts", "posts_with_text_and_stars")],
+        [status[count] for count in ("interactions", "votes", "deletions")],
+        [(engine.recommend(user)["items"], engine.profile(user)) for user in ("u1", "u999", "bot")],
+        (engine.reviews("hit", "u1"), len(engine.state.store.posts_with_id("999"))),
+    )
+
+
+@pytest.mark.parametrize("log", [None, "a log"])
+@pytest.mark.parametrize(
+    "deletion", [Deletion(user="bot"), Deletion(item="hit"), Deletion(item="hit", time=T + 1100)]
+)
+def test_a_deletion_that_is_cut_short_twice_is_whole_for_readers_dumps_and_the_next_writer(
+    tmp_path, monkeypatch, deletion, log
+):
+    writer, events = Engine(tmp_path, log=log), crowd()
+    writer.add(events)
+    list(writer.state.ratings.save())
+    erasing = writer.state.facts_of([deletion], live_stamps(1))
+    with Engine() as at_once:
+        at_once.add(events)
+        at_once.state.apply(erasing)
+        expected = outcome(at_once)
+
+    def assert_whole_for_readers():
+        with Engine(tmp_path, read_only=True) as reader, closing(Store(tmp_path, read_only=True)) as store:
+            assert outcome(reader) == expected
+            assert facts(store) == expected[0]
+
+    next(writer.state.erode(erasing))
+    assert_whole_for_readers()
+    writer.state.store.close()
+
+    def killed_after_a_step(state, deletions, erode=State.erode):
+        next(erode(state, deletions))
+        if log:  # a writer with no log erodes as it opens, and closes the store if that fails
+            state.store.close()
+        raise SystemExit
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(State, "erode", killed_after_a_step)
+        Engine(tmp_path, log=log).state.erode(erasing)
+    assert_whole_for_readers()
+
+    with Engine(tmp_path, log=log) as writer:
+        if log:
+            writer.state.apply(erasing)
+        assert outcome(writer) == expected
+        assert not writer.state.store.unfinished.deletions
+    assert_whole_for_readers()
+    assert bool(on_disk(tmp_path)) == (deletion != Deletion(item="hit"))
+
+
+def test_an_older_deletion_that_is_stored_meanwhile_does_not_cancel_one_that_is_begun(tmp_path):
+    writer = Engine(tmp_path)
+    writer.add(crowd())
+    next(writer.state.erode(writer.state.facts_of([Deletion(item="hit")], live_stamps(1))))
+    writer.add([Deletion(item="hit", time=T)])
+    writer.state.store.close()
+    with Engine(tmp_path) as engine:
+        assert engine.users() == ["bot", "u1"]

@@ -4,17 +4,19 @@ import os
 import subprocess
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import httpx
+import pytest
 
 from streamer import Engine, Post
 from streamer.sample import Community
+from streamer.store.store import Store
 from tests.faults.judge import assert_like_clean, clean_run, judge, stored
 from tests.faults.load import KafkaLoad, dated_events, topic_of
 from tests.support.answers import answers
 from tests.support.basics import PATIENCE, eventually
-from tests.support.server import COMMAND, streamer
+from tests.support.server import COMMAND, streamer, streamer_json
 from tests.support.topics import as_bytes
 
 
@@ -67,6 +69,33 @@ def test_a_server_with_no_broker_keeps_every_write_that_it_answered(server, rng,
 
     eventually(check, every=1)
     print(f"{kills} kills; {len(answered):,} answered writes all kept.")
+
+
+@pytest.mark.parametrize("on_kafka", [False, True])
+def test_a_kill_while_a_large_item_is_erased_leaves_none_of_it(request, server, on_kafka):
+    topics = request.getfixturevalue("topics") if on_kafka else None
+    victim, size = server(*topics.flags if topics else (), "--no-train").start(), 30_000
+    for start in range(0, size, 1000):
+        victim.post("/v1/posts", [{"user": n, "item": "hit", "stars": 5} for n in range(start, start + 1000)])
+    victim.post("/v1/posts", {"user": "u", "item": "other", "stars": 5})
+
+    def erase():
+        with suppress(httpx.TransportError):
+            victim.http.delete("/v1/items/hit")
+
+    (eraser := threading.Thread(target=erase)).start()
+    eventually(lambda: victim.status()["posts"] <= size, every=0.001)
+    victim.post("/v1/posts", {"user": "v", "item": "other", "stars": 5})
+    victim.kill()
+    eraser.join()
+    with closing(Store(victim.data, read_only=True)) as store:
+        assert store.counts["posts"] > 2, "the erasure held up the other requests, or ended before the kill"
+
+    assert streamer_json("status", "--data", victim.data)[0]["posts"] == 2
+    assert streamer("export", "dump", "--data", victim.data).stdout.count('"hit"') == 1
+    status = victim.start().status()
+    assert (status["posts"], status["deletions"]) == (2, 1)
+    assert [entry["item"] for entry in victim.items("w")] == ["other"]
 
 
 def test_an_import_that_is_killed_and_repeated_equals_one_that_was_not(tmp_path, rng, long):

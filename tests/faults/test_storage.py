@@ -8,7 +8,7 @@ from itertools import islice
 
 import pytest
 
-from streamer import Deletion, Post
+from streamer import Deletion, Engine, Post, StreamerError
 from tests.faults.judge import assert_like_clean, clean_run, judge
 from tests.faults.load import KafkaLoad, dated_events, topic_of
 from tests.support.basics import PATIENCE, eventually
@@ -61,10 +61,11 @@ def small_disk(tmp_path):
     ):
         pytest.skip("This test needs the right to mount a tmpfs.")
 
-    def fill():
+    def fill(leaving=0):
         with suppress(OSError), (disk / "ballast").open("wb", buffering=0) as ballast:
             for _ in range(1000):
                 ballast.write(bytes(1 << 20))
+        os.truncate(disk / "ballast", (disk / "ballast").stat().st_size - leaving)
 
     yield fill, (disk / "ballast").unlink
     subprocess.run(["umount", "--lazy", disk], check=True)
@@ -98,6 +99,26 @@ def test_a_full_disk_stops_a_worker_clearly_and_loses_nothing(small_disk, topics
     assert "No space left" in worker.output and "Traceback" not in worker.output
     free()
     judge(topics, [worker.start()], load)
+
+
+def test_a_purge_with_no_room_for_its_new_files_fails_and_stays_due(small_disk, server, rng):
+    fill, free = small_disk
+    local = server("--no-train")
+    with Engine(local.data) as engine:
+        engine.add(Post(user=n, item="a", stars=3, text=rng.randbytes(4000).hex()) for n in range(2000))
+        engine.add([Post(user=1, item="private", text=SECRET)])
+    engine = Engine(local.data)
+    engine.add([Deletion(item="private")])
+    fill(leaving=4 << 20)
+    with pytest.raises(StreamerError, match="erased text is still in its files"):
+        engine.close()
+    assert local.launch().process.wait(PATIENCE) == 1
+    assert "Cannot compact" in local.output and "Traceback" not in local.output
+    assert on_disk(local.data)
+    free()
+    local.start()
+    eventually(lambda: not local.metric("streamer_purge_pending"))
+    assert not on_disk(local.data)
 
 
 def test_a_second_process_on_a_folder_is_refused_and_the_first_goes_on(server, tmp_path):
