@@ -3,20 +3,23 @@
 import tempfile
 import threading
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, SupportsIndex
+from uuid import UUID
 
 import numpy as np
-from pydantic import ValidationError
 
 from streamer import recommend as methods
 from streamer.choices import EncoderName
+from streamer.engine import arguments
 from streamer.engine.reviews import ReviewDesk
 from streamer.engine.scorers import setting_facts
 from streamer.engine.stamps import live_stamps
 from streamer.engine.state import State
 from streamer.engine.status import Status, status_of
 from streamer.engine.training import learn_now
+from streamer.errors import StreamerError
 from streamer.events import Event, Method, Query, ReviewMethod
 from streamer.events.answers import (
     Neighbors,
@@ -30,11 +33,12 @@ from streamer.events.answers import (
     dated_list,
 )
 from streamer.events.fields import MAX_K
-from streamer.events.layout import refusal
 from streamer.text import Training
 from streamer.units import SCALE, iso_or_none
 
 _USUAL = Query()
+
+AnyId = str | SupportsIndex | UUID | Decimal
 
 
 class Engine:
@@ -60,7 +64,7 @@ class Engine:
         log: str | None = None,
     ) -> None:
         """`read_only` works while a server holds the folder. `log` is for Kafka workers."""
-        self._scratch = None
+        self._scratch, data = None, arguments.an_optional_path("data", data)
         if data is None:
             self._scratch = tempfile.TemporaryDirectory(prefix="streamer-")
             data = self._scratch.name
@@ -72,6 +76,13 @@ class Engine:
         except BaseException:
             self.close(purge=False)
             raise
+
+    @property
+    def _open(self) -> threading.RLock:
+        """The lock, unless the engine is closed."""
+        if self.state.closed:
+            raise StreamerError("The engine is closed.")
+        return self._lock
 
     def __enter__(self) -> Self:
         return self
@@ -88,8 +99,8 @@ class Engine:
 
     def add(self, events: Iterable[Event], *, sync: bool = True) -> None:
         """Apply events as arriving now. They survive a crash, and with `sync` a power cut too."""
-        events = list(events)
-        with self._lock:
+        events = arguments.events(events)
+        with self._open:
             self.state.apply(self.state.facts_of(events, live_stamps(len(events))))
             if sync:
                 self.state.store.tables.sync()
@@ -103,15 +114,21 @@ class Engine:
         version: int | None = None,
     ) -> None:
         """Change the given parts of the stored scorer, and score the stored texts again."""
-        facts = setting_facts(converter=converter, confidence=confidence, lexicon=lexicon, version=version)
-        with self._lock:
+        version = arguments.an_optional_count("version", version)
+        facts = setting_facts(
+            converter=arguments.an_optional_name("converter", converter),
+            confidence=arguments.an_optional_name("confidence", confidence),
+            lexicon=lexicon if isinstance(lexicon, str) else arguments.an_optional_path("lexicon", lexicon),
+            version=version,
+        )
+        with self._open:
             self.state.scorers.check_has(version)
             self.state.apply(self.state.scorers.superseding(facts))
             self.state.finish_rescoring()
 
     def train(self) -> Training:
         """Fit the converter to the stored posts that have text and stars, and adopt it if it is better."""
-        with self._lock:
+        with self._open:
             result, facts = learn_now(self.state)
             self.state.apply(facts)
             self.state.finish_rescoring()
@@ -119,53 +136,67 @@ class Engine:
 
     def score(self, texts: Sequence[str]) -> list[TextScore]:
         """Each text as stars, confidence and features. Stores nothing."""
+        texts = [arguments.a_text("text", text) for text in arguments.several("texts", texts)]
         return self.state.scorers.current.describe(texts)
 
-    def recommend(self, user: str, query: Query = _USUAL, **options: Any) -> Recommendations:
+    def recommend(self, user: AnyId, query: Query = _USUAL, **options: Any) -> Recommendations:
         """A user's list. `options` are the fields of Query, such as `k`, `method` and `exclude`."""
-        if options:
-            query = _query(query, options)
-        with self._lock:
+        user, query = arguments.an_id("user", user), arguments.query(query, **options)
+        with self._open:
             items = methods.recommend(self.state.index, user, query)
             for entry in items if query.reviews else ():
                 entry["reviews"] = self._desk.rank(entry["item"], user, query.reviews, "default")
         return dated_list(user, query.method, items)
 
     def predict(
-        self, pairs: Sequence[tuple[str, str]], method: Method = "default", tie_weight: float | None = None
+        self,
+        pairs: Iterable[tuple[AnyId, AnyId]],
+        method: Method = "default",
+        tie_weight: float | None = None,
     ) -> list[Prediction]:
         """The stars that each (user, item) is expected to get."""
-        users, items = [user for user, _ in pairs], [item for _, item in pairs]
-        _query(_USUAL, {"method": method, "tie_weight": tie_weight})
-        with self._lock:
-            return methods.predict(self.state.index, users, items, method, tie_weight)
+        given = [arguments.a_pair("pair", pair) for pair in arguments.several("pairs", pairs)]
+        users = [arguments.an_id("user", user) for user, _ in given]
+        items = [arguments.an_id("item", item) for _, item in given]
+        query = arguments.query(_USUAL, method=method, tie_weight=tie_weight)
+        with self._open:
+            return methods.predict(self.state.index, users, items, query.method, query.tie_weight)
 
-    def neighbors(self, user: str, method: Method = "default", tie_weight: float | None = None) -> Neighbors:
-        _query(_USUAL, {"method": method, "tie_weight": tie_weight})
-        with self._lock:
-            found = methods.neighbors(self.state.index, user, method, tie_weight)
-        return {"user": user, "method": method, "neighbors": found}
+    def neighbors(
+        self, user: AnyId, method: Method = "default", tie_weight: float | None = None
+    ) -> Neighbors:
+        user, query = (
+            arguments.an_id("user", user),
+            arguments.query(_USUAL, method=method, tie_weight=tie_weight),
+        )
+        with self._open:
+            found = methods.neighbors(self.state.index, user, query.method, query.tie_weight)
+        return {"user": user, "method": query.method, "neighbors": found}
 
     def reviews(
-        self, item: str, reader: str | None = None, k: int = 10, method: ReviewMethod = "default"
+        self, item: AnyId, reader: AnyId | None = None, k: int = 10, method: ReviewMethod = "default"
     ) -> Reviews:
         """An item's reviews, best for the reader first."""
-        with self._lock:
-            return {"item": item, "reviews": self._desk.rank(item, reader, k, method)}
+        item = arguments.an_id("item", item)
+        with self._open:
+            return {"item": item, "reviews": self._desk.rank(item, *_audience(reader, k), method)}
 
-    def similar(self, item: str, reader: str | None = None, k: int = 10) -> Related:
+    def similar(self, item: AnyId, reader: AnyId | None = None, k: int = 10) -> Related:
         """Items related to this one; with a reader, weighted by that reader's trust in reviewers."""
-        with self._lock:
-            return {"item": item, "items": self._desk.related(item, reader, k)}
+        item = arguments.an_id("item", item)
+        with self._open:
+            return {"item": item, "items": self._desk.related(item, *_audience(reader, k))}
 
-    def explain(self, user: str, item: str, query: Query = _USUAL) -> methods.Explanation:
+    def explain(self, user: AnyId, item: AnyId, query: Query = _USUAL) -> methods.Explanation:
         """Why an item is, or is not, on a user's list. It names other users, so it is for operators."""
-        with self._lock:
-            return methods.explain(self.state.index, user, item, query)
+        user, item = arguments.an_id("user", user), arguments.an_id("item", item)
+        with self._open:
+            return methods.explain(self.state.index, user, item, arguments.query(query))
 
-    def profile(self, user: str, limit: int | None = MAX_K) -> Profile:
+    def profile(self, user: AnyId, limit: int | None = MAX_K) -> Profile:
         """A user's weighted mean, and up to `limit` of the ratings that count, newest first."""
-        with self._lock:
+        user, limit = arguments.an_id("user", user), arguments.an_optional_count("limit", limit)
+        with self._open:
             items, cells = self.state.index.cells_of(user)
             count, weight, weighted = self.state.index.sums_of(user)
         by_item = np.array(sorted(np.flatnonzero(cells["grade"] > methods.VISIT), key=items.__getitem__), int)
@@ -186,18 +217,13 @@ class Engine:
 
     def users(self) -> list[str]:
         """Everyone who has posted, checked in or interacted, in order of id."""
-        with self._lock:
+        with self._open:
             return sorted(self.state.index.users())
 
     def status(self) -> Status:
-        with self._lock:
+        with self._open:
             return status_of(self.state)
 
 
-def _query(base: Query, options: dict[str, Any]) -> Query:
-    if unknown := options.keys() - Query.model_fields.keys():
-        raise TypeError(f"recommend() has no option {min(unknown)!r}")
-    try:
-        return Query(**(vars(base) | options))
-    except ValidationError as error:
-        raise refusal(error) from None
+def _audience(reader: AnyId | None, k: int) -> tuple[str | None, int]:
+    return arguments.an_optional_id("reader", reader), arguments.a_count("k", k)

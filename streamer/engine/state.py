@@ -35,7 +35,7 @@ class State:
         self.index = Index()
         self.listeners: list[Callable[[Change], None]] = []
         """Each is told of every change, once reads see it."""
-        self._whole, self._closed = True, False
+        self._whole, self.closed = True, False
         try:
             self.scorers = Scorers(store.facts("scorers"))
             self.erasures = Erasures(store, self.index)
@@ -162,9 +162,9 @@ class State:
 
     def close(self, *, purge: bool = True) -> None:
         """Save what makes the next start quick, and take erased text off the disk."""
-        if self._closed:
+        if self.closed:
             return
-        self._closed = True
+        self.closed = True
         try:
             if self._whole and not self.store.read_only:
                 if self.ratings.needs_saving:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator, WithJsonSchema
 from pydantic_core import from_json
 
+from streamer.events.values import plain
 from streamer.units import DAY, EARLIEST, EPOCH, MICROSECOND, NAIVE_EPOCH, SECOND, iso, now
 
 MAX_ID_BYTES = 256
@@ -18,6 +19,7 @@ MAX_COUNT = 1_000_000_000
 _NUMBER = re.compile(r"[-+]?(\d++(\.\d*+)?|\.\d++)([eE][-+]?\d++)?", re.ASCII)
 _GROUPED = re.compile(r"\d{1,3}(,\d{3})+", re.ASCII)
 _COMPACT_DATE = re.compile(r"(19|20)\d\d((0[1-9]|1[0-2])((0[1-9]|[12]\d|3[01])(\d{4}|\d{6})?)?)?")
+_BUILT_IN = frozenset({str, int, float, list, datetime})
 _LOADED = now() // SECOND
 _MILLISECONDS_FROM = 1e11  # as seconds this is the year 5138; as milliseconds, 1973
 
@@ -25,7 +27,7 @@ _MILLISECONDS_FROM = 1e11  # as seconds this is the year 5138; as milliseconds, 
 def read_id(value: Any) -> str:
     """A string as it is, or the digits of a whole number."""
     if type(value) is not str:
-        if type(value) is not int:
+        if type(value) is not int and type(value := plain(value)) not in (str, int):
             raise ValueError("is not an id: use a string or a whole number")
         value = str(value)
     if not value or value.isspace():
@@ -41,6 +43,8 @@ def read_number(value: Any) -> float:
         return value
     if type(value) is str and _NUMBER.fullmatch(value := value.strip()):
         return read_number(float(value))
+    if type(built_in := plain(value)) is not type(value):
+        return read_number(built_in)
     raise ValueError("is not a number")
 
 
@@ -52,6 +56,8 @@ def read_time(value: Any) -> int:
     """
     if type(value) is int and 30_000_000 < value < _LOADED:
         return value * SECOND  # the usual case, which none of the checks below can refuse
+    if type(value) not in _BUILT_IN:
+        value = plain(value)
     if type(value) is str and not _NUMBER.fullmatch(value := value.strip()):
         try:
             value = datetime.fromisoformat(value)
@@ -86,6 +92,8 @@ def _confidence(value: Any) -> float:
 
 def read_helpful(value: Any) -> Any:
     """Amazon writes `[yes, all]`, which a CSV turns into a string, and later `"1,234"`."""
+    if type(value) not in _BUILT_IN:
+        value = plain(value)
     if type(value) is str:
         if value.startswith("[") and value.endswith("]"):
             value = value[1:-1].split(",")
@@ -95,7 +103,7 @@ def read_helpful(value: Any) -> Any:
 
 
 def _text(value: Any) -> str | None:
-    if type(value) is not str:
+    if type(value) is not str and type(value := plain(value)) is not str:
         raise ValueError("is not a string")
     if len(value) > MAX_TEXT_CHARS:
         raise ValueError(f"is too long: a text holds at most {MAX_TEXT_CHARS:,} characters")
@@ -106,14 +114,17 @@ def _text(value: Any) -> str | None:
 
 def _categories(value: Any) -> Any:
     """A list, Amazon's list of paths, or one string that is separated by `|` or else by commas."""
+    if type(value) not in _BUILT_IN:
+        value = plain(value)
     if type(value) is str:
         value = from_json(value) if value.startswith('["') else value.split("|" if "|" in value else ",")
     if type(value) is not list:
         return value
-    flat = [name for entry in value for name in (entry if type(entry) is list else [entry])]
-    names = [str(name) if type(name) is int else name for name in flat]
+    names = [name for entry in value for name in (entry if type(entry) is list else [entry])]
     if not all(type(name) is str for name in names):
-        return names
+        names = [str(name) if type(name) is int else name for name in plain(names)]
+        if not all(type(name) is str for name in names):
+            return names
     return list(dict.fromkeys(name.strip() for name in names if name.strip()))
 
 

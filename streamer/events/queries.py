@@ -6,12 +6,13 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSche
 
 from streamer.choices import Method
 from streamer.events.fields import MAX_K, Id, Latitude, Longitude
+from streamer.events.values import plain
 
 MAX_OFFSET = 10_000
 
 
 def _several(value: Any) -> Any:
-    return [value] if isinstance(value, str | int) else value
+    return [value] if isinstance(value := plain(value), str | int) else value
 
 
 def _pair(value: Any) -> Any:

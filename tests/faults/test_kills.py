@@ -71,7 +71,7 @@ def test_a_server_with_no_broker_keeps_every_write_that_it_answered(server, rng,
     print(f"{kills} kills; {len(answered):,} answered writes all kept.")
 
 
-@pytest.mark.parametrize("on_kafka", [False, True])
+@pytest.mark.parametrize("on_kafka", [False, pytest.param(True, marks=pytest.mark.kafka)])
 def test_a_kill_while_a_large_item_is_erased_leaves_none_of_it(request, server, on_kafka):
     topics = request.getfixturevalue("topics") if on_kafka else None
     victim, size = server(*topics.flags if topics else (), "--no-train").start(), 30_000
