@@ -1,110 +1,120 @@
-"""How close the converters come to people's own ratings, beside vaderSentiment.
+"""How close the converter comes to people's own ratings, beside vaderSentiment.
 
-    python benchmarks/converter.py DATA
+    python benchmarks/converter.py DATA [--cache DIR]
 
-DATA holds `amazon-instruments/reviews.csv.gz` (He and McAuley, WWW 2016), `tripadvisor/posts.jsonl.gz`
-(Wang, Lu and Zhai, KDD 2010) and `tweets/rated.jsonl.gz` (Hutto and Gilbert, ICWSM 2014).
+DATA holds the sets at the paths in review_sets.py. A set that the shipped weights were fitted to is read with
+starting weights that were fitted without it; --cache keeps those.
 """
 
 import argparse
-import csv
-import gzip
-import json
 import time
 import zlib
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import spearmanr
+from review_sets import TWEETS, Reviews, read_reviews, read_rows, read_sentences
+from starting_weights import SHARES, starting_weights
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from streamer.text import CONFIDENCE, STARS, Scorer, train
+from streamer.text import CONFIDENCE, READ, STARS, Scorer, balanced_mae, train
+from streamer.text.model import starting_model
 from streamer.units import SCALE
 
-FEW_LABELS = 1_000
+SHIFTERS = Path(__file__).parent.parent / "tests/cases/shifters.tsv"
+SMALL_SHOP = 750, 30
+"""Reviews, and the complaints among them."""
+SMALL_SHOPS = 5
+HEADER = f"  {'':26}bal. MAE      r  1-2 below  4-5 above  unread  5 under 2.5  sure  sure, wrong"
 
 
-class Reviews(NamedTuple):
-    """Distinct (author, text) pairs, in the order that `train` takes them."""
-
-    texts: np.ndarray
-    stars: np.ndarray
-    authors: np.ndarray
-
-    def where(self, chosen: np.ndarray) -> "Reviews":
-        return Reviews(*(column[chosen] for column in self))
-
-
-def read_rows(path: Path) -> list[dict]:
-    with gzip.open(path, "rt", encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file) if ".csv" in path.name else map(json.loads, file))
-
-
-def read_reviews(path: Path, author: str, text: str, stars: str) -> Reviews:
-    rated = {(row[author], row[text]): float(row[stars]) for row in read_rows(path) if row.get(text)}
-    authors, texts = np.array(list(rated), dtype=object).T
-    return Reviews(texts, np.array(list(rated.values())), authors)
-
-
-def review_sets(data: Path) -> dict[str, Reviews]:
-    instruments = data / "amazon-instruments/reviews.csv.gz"
-    return {
-        "Instruments": read_reviews(instruments, "reviewerID", "reviewText", "overall"),
-        "TripAdvisor": read_reviews(data / "tripadvisor/posts.jsonl.gz", "user", "text", "stars"),
-    }
-
-
-def library_stars(texts: list[str]) -> np.ndarray:
+def library_scores(texts: np.ndarray) -> np.ndarray:
     analyzer = SentimentIntensityAnalyzer()
-    return np.array([3 + 2 * analyzer.polarity_scores(text)["compound"] for text in texts])
+    rows = np.zeros((len(texts), READ + 1))
+    rows[:, STARS] = [(3 + 2 * analyzer.polarity_scores(text)["compound"]) * SCALE for text in texts]
+    rows[:, READ] = 1
+    return rows
 
 
-def compare_on_tweets(data: Path) -> None:
-    rows = read_rows(data / "tweets/rated.jsonl.gz")
-    texts, people = [row["text"] for row in rows], [row["valence"] for row in rows]
-    print(f"Correlation with people's ratings of {len(rows):,} tweets")
-    print(f"  vaderSentiment  {np.corrcoef(library_stars(texts), people)[0, 1]:.3f}")
-    print(f"  untrained       {np.corrcoef(Scorer().score(texts)[:, STARS], people)[0, 1]:.3f}")
+def report(label: str, rows: np.ndarray, given: np.ndarray, note: str = "") -> None:
+    """A text is sure at a confidence of 0.9, and wrong if it is read on the other side of 3 from 1-2 or 4-5."""
+    stars, sure = rows[:, STARS] / SCALE, rows[:, CONFIDENCE] >= 0.9 * SCALE
+    wrong = (given < 2.5) & (stars > 3) | (given > 3.5) & (stars < 3)
+
+    def share(chosen: np.ndarray) -> str:
+        return f"{chosen.mean():.1%}" if len(chosen) else "-"
+
+    print(
+        f"  {label:26}{balanced_mae(stars, given):8.3f}{np.corrcoef(stars, given)[0, 1]:7.3f}"
+        f"{share(stars[given < 2.5] < 3):>11}{share(stars[given > 3.5] > 3):>11}{share(rows[:, READ] == 0):>8}"
+        f"{share(stars[given == 5] < 2.5):>13}{share(sure):>6}{share(wrong[sure]):>13}  {note}",
+        flush=True,
+    )
 
 
-def compare_on_reviews(name: str, reviews: Reviews) -> None:
+def compare_untrained(title: str, texts: list[str], stars: list[float]) -> None:
+    print(f"\n{title}: {len(texts):,} texts\n{HEADER}")
+    report("vaderSentiment", library_scores(np.array(texts, object)), np.array(stars))
+    report("untrained", Scorer().score(texts), np.array(stars))
+
+
+def start_without(name: str, data: Path, cache: Path | None) -> bytes:
+    if name not in SHARES:
+        return starting_model()
+    if cache and (cache / name).exists():
+        return (cache / name).read_bytes()
+    start = starting_weights(data, without=name)
+    if cache:
+        cache.mkdir(exist_ok=True)
+        (cache / name).write_bytes(start)
+    return start
+
+
+def small_shop(reviews: Reviews, seed: int) -> Reviews:
+    rng, (size, complaints) = np.random.default_rng(seed), SMALL_SHOP
+    low, high = (rng.permutation(np.flatnonzero(side)) for side in (reviews.stars < 2.5, reviews.stars > 2.5))
+    return reviews.where(np.append(low[:complaints], high[: size - complaints]))
+
+
+def compare_on_reviews(name: str, reviews: Reviews, start: bytes) -> None:
     """Test on a fifth of the authors, and train on the others."""
     tested = np.array([zlib.crc32(author.encode()) % 5 == 0 for author in reviews.authors])
     test, rest = reviews.where(tested), reviews.where(~tested)
-    texts = test.texts.tolist()
-    peer = library_stars(texts)
+    texts, shifters = test.texts.tolist(), read_sentences(SHIFTERS)
 
-    def report(label: str, stars: np.ndarray, note: str = "") -> None:
-        errors = np.abs(stars - test.stars)
-        gain = 1 - errors.mean() / np.abs(peer - test.stars).mean()
-        rmse, correlation = np.sqrt(np.mean(errors**2)), np.corrcoef(stars, test.stars)[0, 1]
-        print(f"  {label:22}{errors.mean():6.3f}{gain:13.1%}{rmse:7.3f}{correlation:7.3f}  {note}")
+    def report_model(label: str, model: bytes, note: str = "") -> None:
+        scorer = Scorer(model=model)
+        right = (scorer.score(shifters.texts.tolist())[:, STARS] / SCALE - 3) * (shifters.stars - 3) > 0
+        report(label, scorer.score(texts), test.stars, f"shifters {right.mean():.1%}{note}")
 
-    print(f"\n{name}: {len(texts):,} test reviews\n  {'':22}   MAE  below VADER   RMSE      r")
-    report("vaderSentiment", peer)
-    report("untrained", Scorer().score(texts)[:, STARS] / SCALE)
-    few = rest.where(np.random.default_rng(0).permutation(len(rest.stars))[:FEW_LABELS])
-    for labelled in few, rest:
-        start = time.process_time()
-        model = train(*labelled).model
-        note = f"{time.process_time() - start:.1f} s, {len(model or b'') // 1000} KB;"
-        for confidence in "ptd", "learned":
-            rows = Scorer(confidence=confidence, model=model).score(texts)
-            stars = rows[:, STARS] / SCALE
-            ranking = -spearmanr(rows[:, CONFIDENCE], np.abs(stars - test.stars)).statistic
-            note += f" {confidence} {ranking:.2f}"
-        report(f"trained on {len(labelled.stars):,}", stars, note)
+    print(f"\n{name}: {len(texts):,} reviews by held-out authors\n{HEADER}")
+    report("vaderSentiment", library_scores(test.texts), test.stars)
+    report_model("untrained", start)
+    for examples in *(small_shop(rest, seed) for seed in range(SMALL_SHOPS)), rest:
+        began = time.process_time()
+        model = train(*examples, start=start).model
+        note = f", {time.process_time() - began:.0f} s" + (
+            f", {len(model) // 1000} KB" if model else ", not adopted"
+        )
+        report_model(f"trained on {len(examples.stars):,}", model or start, note)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
-    compare_on_tweets(data)
-    for name, reviews in review_sets(data).items():
-        compare_on_reviews(name, reviews)
-    print("\nNotes: CPU time to train, model size, and how well each confidence ranks the errors (Spearman).")
+    parser.add_argument("--cache", type=Path)
+    arguments = parser.parse_args()
+    data = arguments.data
+
+    tweets, shifters, magazines = (
+        read_rows(data / TWEETS),
+        read_sentences(SHIFTERS),
+        read_reviews(data, "Magazines"),
+    )
+    compare_untrained("Tweets", [row["text"] for row in tweets], [3 + row["valence"] / 2 for row in tweets])
+    compare_untrained("Valence shifters, model-labelled", shifters.texts.tolist(), shifters.stars.tolist())
+    compare_untrained("Magazines", magazines.texts.tolist(), magazines.stars.tolist())
+    for name in "Instruments", "TripAdvisor", "B2W":
+        compare_on_reviews(name, read_reviews(data, name), start_without(name, data, arguments.cache))
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
-from converter import read_rows
+from review_sets import read_rows
 from threadpoolctl import threadpool_limits
 
 from streamer.engine.reviews import ReviewDesk

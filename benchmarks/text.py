@@ -1,8 +1,9 @@
-"""Text to stars and confidence with a trained model, timed beside vaderSentiment.
+"""Text to stars and confidence, timed beside vaderSentiment.
 
     python benchmarks/text.py DATA
 
-DATA is as for `converter.py`. Times are CPU time from Python strings, the best of a few rounds.
+DATA is as for `converter.py`. Times are CPU time from Python strings, the best of a few rounds. A trained model
+has the same size as the starting weights, and takes the same steps.
 """
 
 import argparse
@@ -12,10 +13,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from converter import read_rows, review_sets
+from review_sets import TWEETS, read_reviews, read_rows
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from streamer.text import Scorer, train
+from streamer.text import Scorer
 
 SAMPLE = 4_000
 BATCH = 500
@@ -30,10 +31,8 @@ def microseconds(work: Callable, inputs: list) -> float:
     return (time.process_time() - start) * 1e6
 
 
-def compare(name: str, texts: list[str], model: bytes | None) -> None:
-    if model is None:
-        raise SystemExit(f"No model was adopted for {name}.")
-    scorer, analyzer = Scorer(model=model), SentimentIntensityAnalyzer()
+def compare(name: str, texts: list[str]) -> None:
+    scorer, analyzer = Scorer(), SentimentIntensityAnalyzer()
     texts = random.Random(0).sample(texts, SAMPLE)
     batches = [texts[start : start + BATCH] for start in range(0, SAMPLE, BATCH)]
     singles = [[text] for text in texts]
@@ -49,13 +48,11 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
     print(f"{'':26} VADER µs  batched µs  times  alone µs  times")
-    for name, reviews in review_sets(data).items():
-        model = train(*reviews).model
-        compare(name, reviews.texts.tolist(), model)
-        compare(
-            f"{name}, non-ASCII", [f"“{text.translate(TYPOGRAPHIC)}” café" for text in reviews.texts], model
-        )
-    compare("Tweets", [row["text"] for row in read_rows(data / "tweets/rated.jsonl.gz")], model)
+    for name in "Instruments", "TripAdvisor":
+        reviews = read_reviews(data, name)
+        compare(name, reviews.texts.tolist())
+        compare(f"{name}, non-ASCII", [f"“{text.translate(TYPOGRAPHIC)}” café" for text in reviews.texts])
+    compare("Tweets", [row["text"] for row in read_rows(data / TWEETS)])
     print("\nThe non-ASCII rows are the same reviews, given curly quotes, emoji and an accent.")
 
 

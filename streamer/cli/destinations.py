@@ -37,9 +37,14 @@ def open_for_writing(data: Path, instead: str) -> Engine:
 def training_summary(result: Training) -> str:
     if result.posts < MIN_POSTS:
         return f"The converter was not trained: that needs {MIN_POSTS} distinct posts, and there are {result.posts}."
+    if not result.error:
+        return (
+            f"The converter was not trained: that needs about ten complaints and ten posts of praise in a language "
+            f"that it can learn, and there are {result.complaints:,} and {result.praise:,} in all."
+        )
     outcome = "adopted" if result.adopted else "not adopted"
     return (
-        f"Trained the converter on {result.posts:,} posts: {outcome}. On held-out authors it is off by "
+        f"Trained the converter on {result.posts:,} posts: {outcome}. On held-out authors its balanced MAE is "
         f"{result.error:.3f} stars, against {result.previous_error:.3f} before."
     )
 
@@ -106,6 +111,6 @@ def destination(data: Path, broker: Broker | None) -> "Iterator[ToFolder | Produ
         if folder.outdated:
             say(f"{folder.outdated:,} of them had no effect, being erased or replaced by a newer version.")
         # A restored dump keeps its converter, so that it gives the answers that it gave.
-        if training_is_due(engine.state) and not folder.restored:
+        if training_is_due(engine.state) and (not folder.restored or engine.state.scorers.outdated):
             say(training_summary(engine.train()))
         engine.state.finish_rescoring()

@@ -130,7 +130,7 @@ class ScorerFlags:
     converter: Annotated[choices.Converter | None, setting("--converter", "How text becomes stars.")] = None
     confidence: Annotated[
         str | None,
-        setting("--confidence", "ptd, interpolated, learned, none, or a table such as 0:0.2,0.2:1."),
+        setting("--confidence", "auto, ptd, interpolated, learned, none, or a table such as 0:0.2,0.2:1."),
     ] = None
     lexicon: Annotated[
         str | None,

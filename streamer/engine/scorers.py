@@ -10,7 +10,7 @@ from streamer.errors import StreamerError
 from streamer.events.answers import Rating
 from streamer.store.facts import Fact, PostFact, Score, ScorerFact
 from streamer.store.store import Store
-from streamer.text import Scorer, read_lexicon
+from streamer.text import Scorer, is_outdated, read_lexicon
 from streamer.units import SCALE, iso, iso_or_none, now
 
 LAST_TRAINING = "examples_at_last_training"
@@ -28,7 +28,7 @@ def setting_facts(
 ) -> list[ScorerFact]:
     """Facts that change the given parts of the scorer and leave the rest. `lexicon` is a folder, or `vader`."""
     words = b"" if lexicon in (None, "vader") else read_lexicon(Path(str(lexicon)))
-    Scorer(converter or "auto", confidence or "ptd", words or None)  # refuses what no worker could build
+    Scorer(converter or "auto", confidence or "auto", words or None)  # refuses what no worker could build
     if version is not None and training is None:
         training = False  # or the next training would undo the operator's choice
     values = {
@@ -57,7 +57,7 @@ def checked(facts: Iterable[Fact]) -> Iterator[Fact]:
             try:
                 scorers.update([fact])
                 scorers.versions(), scorers.examples_at_last_training
-                if fact.name.startswith(_WEIGHTS):
+                if fact.name.startswith(_WEIGHTS) and not is_outdated(fact.data):
                     Scorer(model=fact.data)
             except (ValueError, TypeError):
                 raise StreamerError(f"The scorer's {fact.name} is damaged in the dump.") from None
@@ -84,10 +84,18 @@ class Scorers:
         self._parts.update((fact.name, fact) for fact in parts)
         self.current = Scorer(
             self.value("converter", "auto"),
-            self.value("confidence", "ptd"),
+            self.value("confidence", "auto"),
             self._data("lexicon"),
-            self._data(f"{_WEIGHTS}{self.version}"),
+            None if self.outdated else self._data(f"{_WEIGHTS}{self.version}"),
         )
+
+    def _is_outdated(self, version: int) -> bool:
+        return is_outdated(self._data(f"{_WEIGHTS}{version}") or b"")
+
+    @property
+    def outdated(self) -> bool:
+        """Whether the chosen weights are an earlier release's. The starting weights stand in until a new fit."""
+        return self._is_outdated(self.version)
 
     def parts(self) -> list[ScorerFact]:
         return list(self._parts.values())
@@ -127,6 +135,11 @@ class Scorers:
     def check_has(self, version: int | None) -> None:
         if version and version not in self.versions():
             raise StreamerError(f"There is no converter version {version}; `streamer status` lists them.")
+        if version and self._is_outdated(version):
+            raise StreamerError(
+                f"Converter version {version} was fitted by an earlier release, and cannot be used. "
+                "`streamer train` fits a new one."
+            )
 
     def superseding(self, facts: Iterable[ScorerFact]) -> list[ScorerFact]:
         """Those that say something new, dated after what they replace even if that came from a faster clock."""

@@ -4,12 +4,19 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
+from streamer.engine.scorers import Scorers
 from streamer.engine.state import State
 from streamer.store.codec import FORMAT
+from streamer.text import MIN_POSTS
+
+_MUCH_UNREAD = 0.2
 
 
 class ScorerStatus(TypedDict):
-    """The scorer in use. `version` 0 is the untrained converter."""
+    """The scorer in use. `version` 0 is the untrained converter.
+
+    `unread_share` is of the ratings that come from text. `advice` says what to do, if anything is amiss.
+    """
 
     fingerprint: str
     converter: str
@@ -19,6 +26,8 @@ class ScorerStatus(TypedDict):
     version: int
     versions: list[dict[str, Any]]
     rescoring: bool
+    unread_share: float
+    advice: str | None
 
 
 class Status(TypedDict):
@@ -41,8 +50,25 @@ class Status(TypedDict):
     ignored_fields: list[str]
 
 
+def _advice(scorers: Scorers, unread_share: float) -> str | None:
+    if scorers.outdated:
+        return (
+            f"Version {scorers.version} was fitted by an earlier release, so the starting weights stand in. "
+            "`streamer train` fits it again."
+        )
+    if unread_share <= _MUCH_UNREAD:
+        return None
+    then = "" if scorers.training else ", then run `streamer train`"
+    return (
+        f"{unread_share:.0%} of the texts were not read, and count as no opinion. If they are in a language that the "
+        f"converter does not know, send {MIN_POSTS} or more such posts with stars, complaints among them{then}."
+    )
+
+
 def status_of(state: State) -> Status:
     store, scorers, held = state.store, state.scorers, state.index.counts()
+    read, unread = state.index.text_counts()
+    unread_share = unread / max(read + unread, 1)
     return {
         "format": FORMAT,
         "log": store.folder.log,
@@ -66,6 +92,8 @@ def status_of(state: State) -> Status:
             "version": scorers.version,
             "versions": [{"version": version, **about} for version, about in scorers.versions().items()],
             "rescoring": state.ratings.rescoring,
+            "unread_share": unread_share,
+            "advice": _advice(scorers, unread_share),
         },
         "ignored_fields": sorted(state.ignored),
     }

@@ -31,9 +31,12 @@ class Lesson:
 
 
 def training_is_due(state: State) -> bool:
-    """At a few hundred posts with both text and stars, and again each time that they double."""
+    """At a few hundred posts with both text and stars, and again each time that they double.
+
+    Outdated weights are fitted again at once.
+    """
     scorers = state.scorers
-    wanted = max(MIN_POSTS, 2 * scorers.examples_at_last_training)
+    wanted = MIN_POSTS if scorers.outdated else max(MIN_POSTS, 2 * scorers.examples_at_last_training)
     return (
         scorers.training and scorers.current.converter == "auto" and state.store.counts["examples"] >= wanted
     )
@@ -71,6 +74,8 @@ def outcome_facts(state: State, lesson: Lesson, result: Training) -> list[Scorer
         version = max(state.scorers.versions(), default=0) + 1
         about = {"posts": result.posts, "error": result.error, "previous_error": result.previous_error}
         facts += [weights_fact(version, result.model, about), part("version", str(version))]
+    elif state.scorers.outdated:
+        facts.append(part("version", "0"))
     return state.scorers.superseding(facts)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from streamer.evaluate.data import Data, within_text_limit
 from streamer.evaluate.metrics import mae, reduction
 from streamer.evaluate.plan import Plan
-from streamer.evaluate.product import Score, index_of, learn, misses, remembered
+from streamer.evaluate.product import Scoring, index_of, learn, misses, remembered
 from streamer.evaluate.splits import Split, from_text, random_split, true_stars
 from streamer.evaluate.tables import Table, Value, require
 from streamer.events import Method
@@ -18,6 +18,7 @@ from streamer.text import (
     CONFIDENCE,
     DPL,
     PAPER_TABLE,
+    READ,
     WORDS,
     ConfidenceTable,
     Scorer,
@@ -38,7 +39,7 @@ _STARTS = (
     (0, 0.025, 0.05, 0.075, 0.1, 0.125, 0.15, 0.175, 0.2, 0.225),
 )
 _RANGES = (0.05, 0.25), (0.05, 0.6), (0.05, 1), (0.25, 0.6), (0.25, 1), (0.6, 1)
-_NAMED = "ptd", "interpolated", "learned"
+_NAMED = "auto", "ptd", "interpolated", "learned"
 _SHOWN = 8
 
 Gains = dict[Method, dict[str, list[float]]]
@@ -54,12 +55,13 @@ def candidates() -> list[str]:
     return [format_table(table) for table in (*(ConfidenceTable(((0, c),)) for c in (1, 0.6, 0.25)), *tables)]
 
 
-def under_confidence(confidence: str, scorer: Scorer, score: Score, texts: Sequence[str]) -> np.ndarray:
+def under_confidence(confidence: str, scorer: Scorer, score: Scoring, texts: Sequence[str]) -> np.ndarray:
     """What `scorer` would give with this confidence. A table needs no second pass over the texts."""
-    if confidence == "learned":
+    if confidence in ("auto", "learned"):
         return Scorer(scorer.converter, confidence, scorer.lexicon, scorer.model).score(texts)
-    rows = score(texts)
-    rows[:, CONFIDENCE] = np.rint(parse_table(confidence).apply(rows[:, DPL], rows[:, WORDS]) * SCALE)
+    rows, table = score(texts), parse_table(confidence)
+    from_table = np.rint(table.apply(rows[:, DPL], rows[:, WORDS]) * SCALE)
+    rows[:, CONFIDENCE] = np.where(rows[:, READ], from_table, table.lowest)
     return rows
 
 
@@ -118,5 +120,5 @@ def evaluate_confidence(data: Data, plan: Plan) -> list[Table]:
         note = f"MAE reduction in % against --confidence none, on a fifth that the search never saw.{sampled}"
         tables.append(Table(f"Held out, for {method}", columns, rows, note, "bars"))
     rows = [[method, confidence] for method, confidence in chosen.items()]
-    note = "Give one to `streamer serve --confidence`, if it beat ptd on the held-out fifth."
+    note = "Give one to `streamer serve --confidence`, if it beat auto on the held-out fifth."
     return [*tables, Table("The chosen tables", ["method", "--confidence"], rows, note)]

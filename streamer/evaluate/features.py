@@ -11,7 +11,7 @@ from streamer.evaluate.plan import Plan
 from streamer.evaluate.product import learn, remembered
 from streamer.evaluate.splits import FOLDS, author_folds
 from streamer.evaluate.tables import Table, Value, require
-from streamer.text import DPL, MIN_POSTS, PAPER_TABLE, PTC, STARS, WORDS, Scorer
+from streamer.text import DPL, MIN_POSTS, PAPER_TABLE, PTC, STARS, WORDS, Scorer, balanced_mae
 from streamer.units import SCALE
 
 MIN_REVIEWS = 20
@@ -83,8 +83,10 @@ def _errors(data: Data, plan: Plan) -> list[Table]:
     if trained < len(parts):
         note += f" It stayed untrained in {len(parts) - trained}: a model needs {MIN_POSTS} posts, and has to win."
     overall = misses | {"always the mean": stars.mean() - stars}
-    rows: list[list[Value]] = [[name, mae(some), rmse(some)] for name, some in overall.items()]
-    tables = [Table("Conversion error", ["converter", "MAE", "RMSE"], rows, note, "bars")]
+    rows: list[list[Value]] = [
+        [name, balanced_mae(stars + some, stars), mae(some), rmse(some)] for name, some in overall.items()
+    ]
+    tables = [Table("Conversion error", ["converter", "balanced MAE", "MAE", "RMSE"], rows, note, "bars")]
     falls = [f"{name} MAE fall %" for name in misses]
     columns = ["coverage %", *(f"{name} MAE" for name in misses), *falls]
     note = f"Over the reviews at or above each threshold, where there are {MIN_REVIEWS} or more."

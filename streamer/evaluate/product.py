@@ -12,11 +12,11 @@ from streamer.engine.state import contacts
 from streamer.evaluate.plan import Plan
 from streamer.events import Method
 from streamer.recommend import Index, predict
-from streamer.store.facts import InteractionFact, PostFact
+from streamer.store.facts import InteractionFact, PostFact, Score
 from streamer.text import MIN_POSTS, Scorer, train
 from streamer.units import SCALE
 
-Score = Callable[[Sequence[str]], np.ndarray]
+Scoring = Callable[[Sequence[str]], np.ndarray]
 """`Scorer.score`, or something that stands on it."""
 
 
@@ -30,13 +30,13 @@ def learn(posts: Iterable[PostFact], plan: Plan) -> Scorer:
     return Scorer(lexicon=plan.lexicon, model=result.model)
 
 
-def converter_for(posts: Sequence[PostFact], plan: Plan) -> Score:
+def converter_for(posts: Sequence[PostFact], plan: Plan) -> Scoring:
     """As `learn`, but put off until the first text: where every post has stars, that never comes."""
     scorer = cache(lambda: learn(posts, plan))
     return lambda texts: scorer().score(texts)
 
 
-def remembered(scorer: Scorer, posts: Iterable[PostFact], plan: Plan) -> Score:
+def remembered(scorer: Scorer, posts: Iterable[PostFact], plan: Plan) -> Scoring:
     """The scorer for the texts of these posts, which it scores once."""
     texts = list({post.text: None for post in posts if post.text})
     places = {text: place for place, text in enumerate(texts)}
@@ -45,17 +45,19 @@ def remembered(scorer: Scorer, posts: Iterable[PostFact], plan: Plan) -> Score:
     return lambda wanted: rows[[places[text] for text in wanted]]
 
 
-def scored(posts: Sequence[PostFact], score: Score) -> list[PostFact]:
+def scored(posts: Sequence[PostFact], score: Scoring) -> list[PostFact]:
     """The posts, with a scored copy in place of each that is rated from its text."""
     copies = list(posts)
     due = [place for place, post in enumerate(posts) if post.text and not post.stars]
     if due:
         for place, row in zip(due, score([posts[place].text for place in due]).tolist(), strict=True):
-            copies[place] = replace(posts[place], score=tuple(row))
+            copies[place] = replace(posts[place], score=Score._make(row))
     return copies
 
 
-def index_of(posts: Sequence[PostFact], score: Score, interactions: Iterable[InteractionFact] = ()) -> Index:
+def index_of(
+    posts: Sequence[PostFact], score: Scoring, interactions: Iterable[InteractionFact] = ()
+) -> Index:
     index = Index()
     put_cells(index, fold_all(scored(posts, score)))
     index.add_interactions(contacts(interactions))
@@ -65,7 +67,7 @@ def index_of(posts: Sequence[PostFact], score: Score, interactions: Iterable[Int
 class LiveIndex:
     """An index that takes facts as they come."""
 
-    def __init__(self, score: Score) -> None:
+    def __init__(self, score: Scoring) -> None:
         self.index = Index()
         self._score = score
         self._posts: dict[Pair, list[PostFact]] = defaultdict(list)

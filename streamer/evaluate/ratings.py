@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -35,17 +36,26 @@ def as_given(data: Data, plan: Plan) -> Misses:
 
 
 def mixed(data: Data, shares: Sequence[float], plan: Plan) -> dict[float, Misses]:
-    """For each share of ratings from text. `auto` learns from the training posts that kept their stars."""
+    """For each share of ratings from text. `auto` learns from the training posts that kept their stars.
+
+    `paper` gets the paper's confidence, and `default` the default one.
+    """
     vader = remembered(Scorer("vader", lexicon=plan.lexicon), data.posts, plan)
     found: dict[float, dict[str, list[np.ndarray]]] = {share: defaultdict(list) for share in shares}
     rounds = list(product(shares, folds(data.posts, plan)))
     for share, (train, test) in plan.steps("Predicting stars from text", rounds):
         if truth := true_stars(test, plan):
             mixture = from_text(train, share, plan)
-            for converter, score in ("vader", vader), ("auto", learn(mixture, plan).score):
-                index = index_of(mixture, score, data.interactions)
-                for method in METHODS:
-                    found[share][f"{method}, {converter}"].append(misses(index, truth, method))
+            scorer = learn(mixture, plan)
+            by_vader, by_paper, by_default = (
+                index_of(mixture, score, data.interactions)
+                for score in (vader, replace(scorer, confidence="ptd").score, scorer.score)
+            )
+            for method in METHODS:
+                found[share][f"{method}, vader"].append(misses(by_vader, truth, method))
+            for method in METHODS:
+                index = by_default if method == "default" else by_paper
+                found[share][f"{method}, auto"].append(misses(index, truth, method))
     return {share: {name: np.concatenate(parts) for name, parts in found[share].items()} for share in shares}
 
 

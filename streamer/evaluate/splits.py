@@ -97,8 +97,8 @@ def likes(posts: Sequence[PostFact], plan: Plan) -> dict[tuple[str, str], bool]:
     if any(post.text and not post.stars for post in posts):
         posts = scored(posts, Scorer(lexicon=plan.lexicon).score)
     return {
-        pair: grade not in (TEXT, STARS) or stars >= round(plan.threshold * SCALE)
-        for pair, (stars, _, grade, *_) in fold_all(posts).items()
+        pair: stars >= round(plan.threshold * SCALE) if grade in (TEXT, STARS) else visits > 0
+        for pair, (stars, _, grade, _, visits, *_) in fold_all(posts).items()
     }
 
 

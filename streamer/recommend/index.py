@@ -125,6 +125,11 @@ class Index:
         fields = {"users": "users", "items": "items", "ratings": "rated", "visits": "visited"}
         return {name: int(self.tables.totals[field][0]) for name, field in fields.items()}
 
+    def text_counts(self) -> tuple[int, int]:
+        """Of the ratings that come from text, how many were read and how many were not."""
+        totals = self.tables.totals[0]
+        return int(totals["read"]), int(totals["rated"] - totals["verdicts"])
+
     @property
     def nbytes(self) -> int:
         """The size of the arrays. Ids, interactions and category names are Python objects on top of that."""

@@ -55,7 +55,7 @@ TOTALS = np.dtype(
         (name, "i8")
         for name in (
             *("users", "items", "size", "rated", "stars", "weight", "weighted", "unread"),
-            *("rejected", "visited", "verdicts"),  # cells of each kind
+            *("rejected", "visited", "verdicts", "read"),  # cells of each kind
             "squares",  # Σ confidence × stars², in millionths
             "user_groups",  # users with a rating
             "user_squares",  # that sum, if each gave only their mean

@@ -108,6 +108,7 @@ def _count(totals: Row, user: Row, item: Row, cell: Row, sign: int) -> None:
         user.unread += weight
     if cell.grade >= TEXT:
         totals.verdicts += sign
+        totals.read += sign * (cell.grade == TEXT)
         totals.squares += sign * _squares(abs(weight), abs(weight) * stars)
         totals.weight += weight
         totals.weighted += weight * stars

@@ -2,9 +2,10 @@
 
 from streamer.text.confidence import PAPER_TABLE, ConfidenceTable, format_table, parse_table
 from streamer.text.lexicon import read_lexicon
+from streamer.text.model import is_outdated
 from streamer.text.scanner import CONFIDENCE, DPL, PTC, READ, STARS, WORDS
 from streamer.text.scorer import Scorer, Term
-from streamer.text.training import MAX_CHARACTERS, MAX_POSTS, MIN_POSTS, Training, train
+from streamer.text.training import MAX_CHARACTERS, MAX_POSTS, MIN_POSTS, Training, balanced_mae, train
 
 __all__ = [
     "CONFIDENCE",
@@ -21,7 +22,9 @@ __all__ = [
     "Scorer",
     "Term",
     "Training",
+    "balanced_mae",
     "format_table",
+    "is_outdated",
     "parse_table",
     "read_lexicon",
     "train",

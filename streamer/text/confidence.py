@@ -36,6 +36,11 @@ class ConfidenceTable:
         if not all(0 < level <= 1 for _, level in self.steps):
             raise StreamerError("Each confidence in a table must be above 0 and at most 1.")
 
+    @property
+    def lowest(self) -> int:
+        """The confidence of a text that was not read, in ten-thousandths."""
+        return max(round(min(level for _, level in self.steps) * SCALE), 1)
+
     def segments(self) -> np.ndarray:
         """A row of (ptd from, confidence, slope) for each step."""
         rows = np.zeros((len(self.steps), 3))
@@ -53,6 +58,7 @@ class ConfidenceTable:
 PAPER_TABLE = ConfidenceTable(((0, 0.2), (0.05, 0.3), (0.1, 0.5), (0.15, 0.7), (0.175, 0.9), (0.2, 1)))
 
 _NAMED = {
+    "auto": PAPER_TABLE,
     "ptd": PAPER_TABLE,
     "interpolated": ConfidenceTable(PAPER_TABLE.steps, interpolated=True),
     "learned": PAPER_TABLE,

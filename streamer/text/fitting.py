@@ -1,30 +1,46 @@
-"""Fits a model to texts and their stars: a ridge regression, then the curves that calibrate its score."""
+"""Fits a model to texts and their stars: a logistic regression in which each star level weighs the same."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
-from scipy.stats import kendalltau
-from sklearn.isotonic import IsotonicRegression
-from sklearn.linear_model import Ridge
+from scipy.optimize import brentq, minimize, minimize_scalar
+from scipy.special import expit
 
 from streamer.text.characters import encode
 from streamer.text.lexicon import word_table
-from streamer.text.model import BUCKETS, KNOTS, SUMMARY, pack_model
-from streamer.text.scanner import model_inputs
+from streamer.text.model import BUCKETS, KNOTS, SUMMARY, Fit
+from streamer.text.phrase_list import phrase_trie
+from streamer.text.scanner import model_inputs, tokens_of
 
-_PENALTY = 1.0
+_PENALTY = 0.2
 _TYPICAL_RARITY = 5
-_MEDIAN_SHARE = 0.75
-_MAX_CHANCE = 0.001
+_SLOPE_FREEDOM = 0.3
+_FEW = 10
+"""A star level with few examples weighs as if it had this many more."""
+FAINT = 0.45
+"""A text that is not evaluative is unread if its stars are no further than this from 3."""
+_UNREAD_VERDICTS = 0.02
 _AT_ONCE = 2_000
 """Building rows takes several times their memory, so they are built for this many texts at a time."""
 
 
+def level_weights(stars: np.ndarray) -> np.ndarray:
+    """Weights with a mean of 1, whose sum is about the same at each star level."""
+    levels = np.rint(stars).astype(int)
+    weights = 1 / (np.bincount(levels)[levels] + _FEW)
+    return weights / weights.mean()
+
+
+def _stars(scores: np.ndarray) -> np.ndarray:
+    return 3 + 2 * np.tanh(scores / 2)
+
+
 def _design(texts: Sequence[str]) -> sparse.csr_array:
     """A row for each text: its buckets, then its summary."""
-    table = word_table(None)
-    found, values, summaries = zip(*(model_inputs(encode([t]), table) for t in texts), strict=True)
+    table, trie = word_table(None), phrase_trie()
+    inputs = (model_inputs(tokens_of(encode([text]), table), trie) for text in texts)
+    found, values, summaries = zip(*inputs, strict=True)
     sizes = [len(buckets) for buckets in found]
     starts = np.cumsum([0, *sizes], dtype=np.int32)
     hashed = sparse.csr_array(
@@ -34,59 +50,84 @@ def _design(texts: Sequence[str]) -> sparse.csr_array:
     return sparse.hstack([hashed.tocsr(), sparse.csr_array(np.array(summaries))], format="csr")
 
 
-def _regress(inputs: sparse.csr_array, stars: np.ndarray) -> tuple[np.ndarray, float]:
-    """Weights and bias. Rarer buckets may weigh more, but one that a single text uses gets no weight."""
+def _regress(
+    inputs: sparse.csr_array, stars: np.ndarray, weights: np.ndarray, start: np.ndarray
+) -> np.ndarray:
+    """Coefficients near `start`. Rarer buckets may move further, but one that a single text uses stays."""
     texts = np.bincount(inputs.indices, minlength=inputs.shape[1])
     rarity = np.log((1 + len(stars)) / (1 + texts)) + 1
-    scale = np.where(texts > 1, rarity / _TYPICAL_RARITY, 0)
-    scale[-SUMMARY:] = 1
-    used = np.flatnonzero(scale)
+    freedom = np.where(texts > 1, rarity / _TYPICAL_RARITY, 0)
+    freedom[-SUMMARY:] = _SLOPE_FREEDOM
+    used = np.flatnonzero(freedom)
     scaled = inputs[:, used]
-    scaled.data *= scale[used][scaled.indices]
-    ridge = Ridge(_PENALTY, solver="lsqr", tol=1e-4, copy_X=False).fit(scaled, stars)
-    weights = np.zeros(len(scale))
-    weights[used] = ridge.coef_ * scale[used]
-    return weights, ridge.intercept_
+    scaled.data *= freedom[used][scaled.indices]
+    offsets, targets = inputs @ start, (stars - 1) / 4
+
+    def loss(moves: np.ndarray) -> tuple[float, np.ndarray]:
+        scores = offsets + scaled @ moves
+        misfit = np.sum(weights * (np.logaddexp(0, scores) - targets * scores))
+        gradient = scaled.T @ (weights * (expit(scores) - targets)) + _PENALTY * moves
+        return misfit + _PENALTY / 2 * np.sum(moves * moves), gradient
+
+    options = {"maxiter": 50, "maxcor": 5}
+    coefficients = start.copy()
+    coefficients[used] += (
+        minimize(loss, np.zeros(len(used)), jac=True, method="L-BFGS-B", options=options).x * freedom[used]
+    )
+    return coefficients
 
 
-def _curves(scores: np.ndarray, stars: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """At each knot, the stars and the squared error of the examples that scored near it.
+def _intercept(scores: np.ndarray, lengths: np.ndarray, stars: np.ndarray) -> float:
+    """What to add, in proportion to `lengths`, so that complaints are misread about as seldom as praise.
 
-    The stars lie between those examples' mean, best for RMSE, and their median, best for MAE.
+    Praise is the commoner, so it gets the lower rate: the more so, the fewer complaints there are to go by.
     """
-    knots = KNOTS.clip(*np.quantile(scores, [0.002, 0.998]))
-    nearest = int(2 * len(stars) ** 0.5)
-    near = [np.argsort(np.abs(scores - knot), kind="stable")[:nearest] for knot in knots]
-    middles = [
-        _MEDIAN_SHARE * np.quantile(stars[rows], np.linspace(0.35, 0.65, 31)).mean()
-        + (1 - _MEDIAN_SHARE) * stars[rows].mean()
-        for rows in near
-    ]
-    curve = IsotonicRegression(y_min=1, y_max=5).fit_transform(KNOTS, middles)
-    errors = (np.interp(scores, KNOTS, curve) - stars) ** 2
-    return curve, np.array([errors[rows].mean() for rows in near])
+    complaints, praise = stars < 2.5, stars > 3.5
+    ratio = 1.6 + 20 / complaints.sum()
+
+    def excess(intercept: float) -> float:
+        as_praise = expit((scores + intercept * lengths) / 0.15)  # a soft count, which has no steps
+        return as_praise[complaints].mean() - ratio * (1 - as_praise[praise].mean())
+
+    return brentq(excess, -5, 5) if excess(-5) < 0 < excess(5) else 0.0
 
 
-def _beats_chance(scores: np.ndarray, stars: np.ndarray) -> bool:
-    """Always guessing the usual stars often has less error than the untrained converter, yet reads nothing."""
-    varied = np.ptp(scores) > 0 and np.ptp(stars) > 0
-    return bool(varied and kendalltau(scores, stars, alternative="greater").pvalue < _MAX_CHANCE)
+def _variances(predicted: np.ndarray, stars: np.ndarray) -> np.ndarray:
+    errors, nearest = (predicted - stars) ** 2, int(2 * len(stars) ** 0.5)
+    return np.array(
+        [errors[np.argsort(abs(predicted - knot), kind="stable")[:nearest]].mean() for knot in KNOTS]
+    )
 
 
-def fit(texts: Sequence[str], stars: np.ndarray, folds: np.ndarray) -> tuple[bytes, bool]:
-    """A stored model, and whether its scores follow the stars by more than chance.
+def _faint(predicted: np.ndarray, stars: np.ndarray, has_valence: np.ndarray) -> float:
+    """Less than usual where that would leave many verdicts unread, as in a language with no lexicon."""
+    distances = np.where(has_valence, FAINT, abs(predicted - 3))[abs(stars - 3) > 0.5]
+    return min(float(np.quantile(distances, _UNREAD_VERDICTS)), FAINT)
 
-    Each fold is scored by a regression on the others, so that test and the curves see honest scores.
-    The model is the mean of those regressions.
+
+def fit(
+    texts: Sequence[str], stars: np.ndarray, weights: np.ndarray, folds: np.ndarray, start: np.ndarray
+) -> tuple[Fit, np.ndarray]:
+    """The mean of one regression for each fold, calibrated on the scores of the folds that they left out.
+
+    Also gives those scores, as stars. The examples must include complaints and praise.
     """
-    starts = range(0, len(texts), _AT_ONCE)
-    inputs = sparse.vstack([_design(texts[at : at + _AT_ONCE]) for at in starts], format="csr")
+    parts = [_design(texts[at : at + _AT_ONCE]) for at in range(0, len(texts), _AT_ONCE)]
+    inputs = sparse.vstack(parts, format="csr")
+    del parts
     scores = np.empty(len(stars))
     fits = []
     for fold in np.unique(folds):
-        weights, bias = _regress(inputs[folds != fold], stars[folds != fold])
-        scores[folds == fold] = inputs[folds == fold] @ weights + bias
-        fits.append(np.append(weights, bias))
-    mean = np.mean(fits, axis=0)
-    model = pack_model(mean[:BUCKETS], mean[-1], mean[BUCKETS:-1], *_curves(scores, stars))
-    return model, _beats_chance(scores, stars)
+        rest = folds != fold
+        fits.append(_regress(inputs[rest], stars[rest], weights[rest], start))
+        scores[~rest] = inputs[~rest] @ fits[-1]
+    coefficients = np.mean(fits, axis=0)
+
+    lengths = inputs[:, [-1]].toarray().ravel()
+    intercept = _intercept(scores, lengths, stars)
+    coefficients[-1] += intercept
+    scores += intercept * lengths
+    gain = minimize_scalar(lambda gain: weights @ abs(_stars(gain * scores) - stars), bounds=(0.5, 2)).x
+    predicted = _stars(gain * scores)
+    faint = _faint(predicted, stars, has_valence=inputs[:, [-4, -3]].sum(axis=1) > 0)
+    return Fit(gain * coefficients, _variances(predicted, stars), faint), predicted

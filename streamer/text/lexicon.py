@@ -13,8 +13,17 @@ from streamer.text.characters import encode
 from streamer.text.scanner import fill
 from streamer.text.stored import MAX_BYTES, deflate, inflate
 from streamer.text.vader import analyzer
-from streamer.text.vocabulary import BOOSTER, CONTRAST, CUE, DAMPENER, EMOTICON, pack
-from streamer.text.wordlists import CONTRASTS, CUES, EMOJI_VALENCES
+from streamer.text.vocabulary import (
+    ALTERNATIVE,
+    BOOSTER,
+    CONJUNCTION,
+    CONTRAST,
+    CUE,
+    DAMPENER,
+    EMOTICON,
+    pack,
+)
+from streamer.text.wordlists import ALTERNATIVES, CONJUNCTIONS, CONTRASTS, CUES, EMOJI_VALENCES
 
 _VERSION = b"\x01"
 _MAX_INFLATED = 8_000_000
@@ -93,6 +102,7 @@ def valences() -> dict[str, float]:
 def _roles() -> dict[str, int]:
     roles = {word: EMOTICON for word in valences() if _EMOTICON.fullmatch(word)}
     roles |= {word: BOOSTER if boost > 0 else DAMPENER for word, boost in BOOSTER_DICT.items()}
+    roles |= dict.fromkeys(CONJUNCTIONS, CONJUNCTION) | dict.fromkeys(ALTERNATIVES, ALTERNATIVE)
     return roles | dict.fromkeys(CONTRASTS, CONTRAST) | dict.fromkeys(CUES, CUE)
 
 

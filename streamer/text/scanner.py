@@ -3,9 +3,20 @@
 import numpy as np
 
 from streamer.text.compiled import batch_entry, entry, kernel, signed
-from streamer.text.model import buckets, damping, predict, summary
+from streamer.text.model import (
+    Model,
+    buckets,
+    damping,
+    in_known_language,
+    predict,
+    summary,
+    variance_at,
+    word_slot,
+)
+from streamer.text.phrases import add_phrase, join_phrases
 from streamer.text.tally import Tally, tally
-from streamer.text.tokens import TOKEN, tokenize
+from streamer.text.tokens import COMPOUND, NOTHING, TOKEN, tokenize
+from streamer.text.valence import sum_valences
 from streamer.text.vocabulary import add, key_of
 from streamer.units import SCALE
 
@@ -14,6 +25,10 @@ REVISION = 2
 
 STARS, CONFIDENCE, WORDS, PTC, DPL, READ = range(6)
 
+# How the confidence follows from its table.
+TABLE, BOUNDED, LEARNED = range(3)
+
+_SURE_FROM = 0.9
 _HALF_CONFIDENT_VARIANCE = 0.5
 _LEARNED_SHARE = 0.75
 
@@ -29,6 +44,19 @@ def _table_confidence(segments: np.ndarray, dpl: int, words: int) -> float:
 
 
 @kernel
+def _bounded_confidence(stars: float, counts: Tally, segments: np.ndarray) -> float:
+    """The table's confidence if the terms lean the way that the stars do, within bounds that the stars set.
+
+    Stars near 3 are often on the wrong side. Those far from it seldom are, unless many terms cancel out.
+    """
+    distance, lowest = abs(stars - 3), segments[0, 1]
+    agreeing = abs(counts.balance) if counts.balance * (stars - 3) > 0 else 0
+    cancelled = (counts.ptc - abs(counts.balance)) / max(counts.words, 1)
+    floor, ceiling = (distance - _SURE_FROM) * (1 - cancelled), max(distance / _SURE_FROM, lowest)
+    return min(max(_table_confidence(segments, agreeing, counts.words), floor), ceiling, 1.0)
+
+
+@kernel
 def _learned_confidence(variance: float, from_table: float) -> float:
     from_variance = _HALF_CONFIDENT_VARIANCE / (_HALF_CONFIDENT_VARIANCE + variance)
     return _LEARNED_SHARE * from_variance + (1 - _LEARNED_SHARE) * from_table
@@ -40,69 +68,84 @@ def _units(value: float) -> int:
 
 
 @kernel
-def _read(data: bytes, at: int, table: np.ndarray, room: np.ndarray) -> tuple[int, Tally, int]:
-    """Put the tokens of the text at `at` in `room`. Gives their count, their tally and the next text's start.
-
-    A count above the size of `room` means that they did not fit.
-    """
-    count, stop = tokenize(data, at, table, room)
-    return count, tally(room[:count], table), stop
+def _convert(tokens: np.ndarray, trie: np.ndarray, model: Model) -> tuple[float, bool]:
+    """The stars of tokens that `tally` has marked, and whether there was anything to go on."""
+    if not in_known_language(tokens, model.familiarity):
+        return 3.0, False
+    join_phrases(tokens, trie)
+    return predict(tokens, sum_valences(tokens), model)
 
 
 @entry
 def scan(
     table: np.ndarray,
+    trie: np.ndarray,
     weights: np.ndarray,
+    familiarity: np.ndarray,
     numbers: np.ndarray,
     segments: np.ndarray,
-    learned: bool,
+    rule: int,
     data: bytes,
     rows: np.ndarray,
 ) -> None:
     """Fill in the rows. `data` must come from `encode`, with a text for each row."""
+    model = Model(weights, familiarity, numbers)
     room = np.empty(min(len(data) // 4, 1024), TOKEN)
     at = row = signed(0)
     while row < len(rows):
-        count, counts, stop = _read(data, at, table, room)
+        count, stop = tokenize(data, at, table, room)
         if count > len(room):
             room = np.empty(2 * count, TOKEN)
             continue
-        stars = 3 + 2 * counts.compound
-        confidence = _table_confidence(segments, counts.dpl, counts.words)
-        if len(weights):
-            stars, variance = predict(room[:count], counts, weights, numbers)
-            confidence = _learned_confidence(variance, confidence) if learned else confidence
-        rows[row, STARS], rows[row, CONFIDENCE] = _units(stars), _units(confidence)
-        rows[row, WORDS], rows[row, PTC], rows[row, DPL] = counts.words, counts.ptc, counts.dpl
-        rows[row, READ] = counts.ptc > 0 or len(weights) > 0
+        counts = tally(room[:count], table)
+        stars, read = _convert(room[:count], trie, model) if len(weights) else (3.0, True)
+        dpl = abs(counts.balance)
+        confidence = _table_confidence(segments, dpl, counts.words)
+        if not read:
+            confidence = segments[:, 1].min()
+        elif rule == BOUNDED:
+            confidence = _bounded_confidence(stars, counts, segments)
+        elif rule == LEARNED:
+            confidence = _learned_confidence(variance_at(stars, model), confidence)
+        rows[row, STARS], rows[row, CONFIDENCE], rows[row, READ] = _units(stars), _units(confidence), read
+        rows[row, WORDS], rows[row, PTC], rows[row, DPL] = counts.words, counts.ptc, dpl
         at, row = stop, row + 1
 
 
 @batch_entry
 def scan_batch(tables: tuple, data: bytes, rows: np.ndarray) -> None:
     """`scan`, while other threads run."""
-    table, weights, numbers, segments, learned = tables
-    scan(table, weights, numbers, segments, learned, data, rows)
+    table, trie, weights, familiarity, numbers, segments, rule = tables
+    scan(table, trie, weights, familiarity, numbers, segments, rule, data, rows)
 
 
 @entry
-def tokens_of(data: bytes, table: np.ndarray) -> tuple[np.ndarray, Tally]:
-    """The tokens and tally of one encoded text, which never has more tokens than twice its bytes."""
+def tokens_of(data: bytes, table: np.ndarray) -> np.ndarray:
+    """The tallied tokens of one encoded text, which never has more tokens than twice its bytes."""
     room = np.empty(2 * len(data), TOKEN)
-    count, counts, _ = _read(data, signed(0), table, room)
-    return room[:count], counts
+    count, _ = tokenize(data, signed(0), table, room)
+    tally(room[:count], table)
+    return room[:count]
 
 
 @entry
-def model_inputs(data: bytes, table: np.ndarray) -> tuple[np.ndarray, float, tuple[float, ...]]:
-    """What `predict` weighs in one encoded text: the buckets, the value of each, and the summary."""
-    tokens, counts = tokens_of(data, table)
+def word_slots(tokens: np.ndarray) -> np.ndarray:
+    """Where `in_known_language` looks for each word."""
+    return np.array([word_slot(token.key) for token in tokens if token.kind < COMPOUND], np.int32)
+
+
+@entry
+def model_inputs(tokens: np.ndarray, trie: np.ndarray) -> tuple[np.ndarray, float, tuple[float, ...]]:
+    """What `predict` weighs in a text: the buckets, the value of each, and the summary."""
+    join_phrases(tokens, trie)
+    valence = sum_valences(tokens)
     found = np.empty(2 * len(tokens), np.int32)
-    previous = 0
-    for index, token in enumerate(tokens):
-        found[2 * index], found[2 * index + 1] = buckets(previous, token.key, token.negated)
-        previous = token.key
-    return found, damping(len(tokens)), summary(counts, len(tokens))
+    count = previous = 0
+    for token in tokens:
+        if token.kind != NOTHING:
+            found[count], found[count + 1] = buckets(previous, token.key, token.shifted)
+            count, previous = count + 2, token.key
+    return found[:count], damping(len(tokens)), summary(valence, len(tokens))
 
 
 @entry
@@ -122,3 +165,13 @@ def fill(table: np.ndarray, data: bytes, meanings: np.ndarray) -> None:
         if data[stop] == 0xFF:
             add(table, key_of(data, start, stop), meanings[word])
             start, word = stop + 1, word + 1
+
+
+@entry
+def fill_trie(trie: np.ndarray, data: bytes, meanings: np.ndarray) -> None:
+    """Add each phrase in `data`, which must come from `encode`, with its meaning."""
+    room, no_words = np.empty(64, TOKEN), np.zeros(1, np.int64)
+    at = signed(0)
+    for meaning in meanings:
+        count, at = tokenize(data, at, no_words, room)
+        add_phrase(trie, room[:count], meaning)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from hashlib import blake2b
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 from typing_extensions import TypedDict  # pydantic cannot read the standard one before Python 3.12
@@ -16,8 +16,20 @@ from streamer.text.characters import encode
 from streamer.text.compiled import specialized
 from streamer.text.confidence import parse_table
 from streamer.text.lexicon import word_table
-from streamer.text.model import unpack_model
-from streamer.text.scanner import REVISION, STARS, scan, scan_batch, tokens_of
+from streamer.text.model import Model, starting_model, unpack_model
+from streamer.text.phrase_list import phrase_trie
+from streamer.text.scanner import (
+    BOUNDED,
+    CONFIDENCE,
+    LEARNED,
+    READ,
+    REVISION,
+    STARS,
+    TABLE,
+    scan,
+    scan_batch,
+    tokens_of,
+)
 from streamer.text.vader import analyzer, vader_stars
 from streamer.units import SCALE
 
@@ -40,14 +52,15 @@ class Term(TypedDict):
 class Scorer:
     """A converter and a confidence, with a lexicon from `read_lexicon` and a model from `train`.
 
-    Several threads may use one scorer at once.
+    Without a model it uses the starting weights. Several threads may use one scorer at once.
 
-    >>> Scorer().describe(["The movie was not good"])
-    [{'stars': 2.3175, 'confidence': 1.0, 'read': True, 'words': 5, 'ptc': 1, 'dpl': 1, 'ptd': 0.2}]
+    >>> [score] = Scorer().describe(["The movie was not good"])
+    >>> score["stars"] < 3, score["confidence"], score["ptd"]
+    (True, 1.0, 0.2)
     """
 
     converter: str = "auto"
-    confidence: str = "ptd"
+    confidence: str = "auto"
     lexicon: bytes | None = field(default=None, repr=False)
     model: bytes | None = field(default=None, repr=False)
 
@@ -61,12 +74,16 @@ class Scorer:
         return Scorer, (self.converter, self.confidence, self.lexicon, self.model)
 
     @cached_property
-    def _tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, bool]:
+    def _tables(self) -> tuple[Any, ...]:
         """The first arguments of `scan`, which are all that a score depends on."""
-        segments = parse_table(self.confidence).segments()
-        model = self.model if self.converter == "auto" else None
-        learned = self.confidence == "learned" and model is not None
-        return word_table(self.lexicon), *unpack_model(model), segments, learned
+        model, rule = unpack_model(starting_model() if self.model is None else self.model), TABLE
+        if self.converter == "vader":
+            model = Model(*(table[:0] for table in model))
+        elif self.confidence == "auto":
+            rule = BOUNDED
+        elif self.confidence == "learned" and self.model:
+            rule = LEARNED
+        return word_table(self.lexicon), phrase_trie(), *model, parse_table(self.confidence).segments(), rule
 
     @cached_property
     def _scans(self) -> list[Callable[[bytes, np.ndarray], None]]:
@@ -80,10 +97,8 @@ class Scorer:
     @cached_property
     def fingerprint(self) -> str:
         """16 hex digits that differ whenever scores can. The word table holds VADER's valences."""
-        *arrays, learned = self._tables
-        header = (
-            f"{REVISION} {self.converter} {learned} {[len(array) for array in arrays]} {analyzer().emojis}"
-        )
+        *arrays, rule = self._tables
+        header = f"{REVISION} {self.converter} {rule} {[len(array) for array in arrays]} {analyzer().emojis}"
         digest = blake2b(header.encode(), digest_size=8)
         for array in arrays:
             digest.update(array.data)
@@ -97,10 +112,12 @@ class Scorer:
         return rows
 
     def score(self, texts: Sequence[str]) -> np.ndarray:
-        """A row for each text: STARS and CONFIDENCE in ten-thousandths, WORDS, PTC and DPL."""
+        """A row for each text: STARS and CONFIDENCE in ten-thousandths, WORDS, PTC, DPL and READ."""
         rows = self.features(texts)
         if self.converter == "vader":
             rows[:, STARS] = [round(vader_stars(text) * SCALE) for text in texts]
+            rows[:, READ] = rows[:, STARS] != 3 * SCALE
+            rows[rows[:, READ] == 0, CONFIDENCE] = parse_table(self.confidence).lowest
         return rows
 
     def describe(self, texts: Sequence[str]) -> list[TextScore]:
@@ -125,7 +142,7 @@ class Scorer:
         [{'term': 'GOOD', 'polarity': -1, 'negated': True}]
         """
         data = encode([text])
-        tokens, _ = tokens_of(data, word_table(self.lexicon))
+        tokens = tokens_of(data, word_table(self.lexicon))
         found = tokens[tokens["polarity"] != 0][["start", "stop", "polarity", "negated"]]
         return [
             Term(term=data[start:stop].decode(), polarity=polarity, negated=negated)

@@ -31,10 +31,11 @@ TOKEN = np.dtype(
         ("kind", np.int8),
         ("polarity", np.int8),
         ("negated", np.bool_),
+        ("shifted", np.bool_),
     ],
     align=True,
 )
-"""The meaning, polarity and negation are filled in by `tally`."""
+"""The meaning, polarity and negation are filled in by `tally`, and `shifted` by `sum_valences`."""
 
 _LONGEST_TAG = 300
 _LONGEST_EMOTICON = 6

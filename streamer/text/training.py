@@ -3,11 +3,14 @@
 import math
 from collections.abc import Sequence
 from hashlib import blake2b
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from streamer.errors import StreamerError
+from streamer.text.familiarity import extended, is_familiar, slots_of
+from streamer.text.model import FOREIGN, Model, pack_model, starting_model, unpack_model
 from streamer.text.scanner import STARS
 from streamer.text.scorer import Scorer
 from streamer.units import SCALE
@@ -23,13 +26,16 @@ _MAX_TOTAL_CHARACTERS = 25_000_000
 _HELD_OUT_ONE_IN = 8
 _MIN_HELD_OUT = 20
 _FOLDS = 5
+_MIN_EACH_SIDE = 8
+_MIN_FOREIGN = 100
+_MAX_CHANCE = 0.001
 
 
 class Training(NamedTuple):
     """`model` is the candidate if it was adopted, and else None.
 
-    The errors are the MAE and RMSE of the candidate and of the incumbent on the held-out posts.
-    They are 0 when there were too few examples to compare.
+    The errors are balanced MAEs on the held-out posts, of the candidate and of the incumbent. They are 0 when
+    there were too few examples to fit. `complaints` and `praise` count the examples under 2.5 and over 3.5 stars.
     """
 
     model: bytes | None
@@ -37,8 +43,8 @@ class Training(NamedTuple):
     posts: int
     error: float
     previous_error: float
-    rmse: float = 0.0
-    previous_rmse: float = 0.0
+    complaints: int
+    praise: int
 
 
 class _Examples(NamedTuple):
@@ -92,30 +98,68 @@ def _folds(examples: _Examples) -> np.ndarray:
     return folds if np.bincount(folds).max() <= len(folds) / 2 else examples.posts % _FOLDS
 
 
-def _errors(predicted: np.ndarray, stars: np.ndarray) -> tuple[float, float]:
-    return float(np.abs(predicted - stars).mean()), float(np.sqrt(np.square(predicted - stars).mean()))
+def balanced_mae(predicted: np.ndarray, stars: np.ndarray) -> float:
+    """The mean of the MAE at each star level, so that calling everything praise earns nothing.
+
+    >>> balanced_mae(np.array([5, 5, 5, 5]), np.array([5, 5, 5, 1]))
+    2.0
+    """
+    errors, levels = np.abs(predicted - stars), np.rint(stars)
+    return float(np.mean([errors[levels == level].mean() for level in np.unique(levels)]))
+
+
+def _beats_chance(predicted: np.ndarray, stars: np.ndarray) -> bool:
+    """Always guessing 3 can have less error than the converter in use, yet reads nothing."""
+    from scipy.stats import kendalltau
+
+    return bool(
+        np.ptp(predicted) and kendalltau(predicted, stars, alternative="greater").pvalue < _MAX_CHANCE
+    )
+
+
+def _readable(examples: _Examples, start: Model) -> tuple[_Examples, np.ndarray]:
+    """The examples to learn from, and the words that are then known. A language needs enough of them."""
+    slots = slots_of(examples.texts)
+    familiar = is_familiar(slots, start.familiarity)
+    if np.sum(~familiar) >= _MIN_FOREIGN:
+        return examples, extended(start.familiarity, slots)
+    learned = extended(start.familiarity, list(compress(slots, familiar)))
+    return examples.where(familiar), np.where(start.familiarity == FOREIGN, FOREIGN, learned)
 
 
 def train(
-    texts: Sequence[str], stars: np.ndarray, authors: Sequence[str], current: bytes | None = None
+    texts: Sequence[str],
+    stars: np.ndarray,
+    authors: Sequence[str],
+    current: bytes | None = None,
+    start: bytes | None = None,
 ) -> Training:
-    """Fit a candidate, and compare it with `current`, or else with the untrained converter.
+    """Fit a candidate from the starting weights, and compare it with `current`, or else with those weights.
 
-    The result depends only on the set of examples, and not on their order.
+    The result depends only on the set of examples, and not on their order. `start` replaces the shipped weights.
     """
-    from streamer.text.fitting import fit  # scikit-learn takes a second to import
+    from streamer.text.fitting import fit, level_weights  # SciPy takes a second to import
 
-    incumbent = Scorer(model=current)
+    start = start or starting_model()
+    incumbent = Scorer(model=current or start)
     examples = _distinct(texts, np.asarray(stars, dtype=np.float64), authors)
+    counts = int(np.sum(examples.stars < 2.5)), int(np.sum(examples.stars > 3.5))
     held = _held_out(examples)
-    if len(held) < MIN_POSTS or not held.any():
-        return Training(None, False, len(held), 0.0, 0.0)
-    test, rest = examples.where(held), examples.where(~held)
-    model, beats_chance = fit(rest.texts.tolist(), rest.stars, _folds(rest))
+    test = examples.where(held)
+    rest, familiarity = _readable(examples.where(~held), unpack_model(start))
+    sides = np.sum(rest.stars < 2.5), np.sum(rest.stars > 3.5)
+    if len(held) < MIN_POSTS or not held.any() or min(sides) < _MIN_EACH_SIDE:
+        return Training(None, False, len(held), 0.0, 0.0, *counts)
 
-    new, old = (s.score(test.texts.tolist())[:, STARS] / SCALE for s in (Scorer(model=model), incumbent))
-    (error, rmse), (previous_error, previous_rmse) = _errors(new, test.stars), _errors(old, test.stars)
-    adopted = beats_chance and previous_error - error > max(0, rmse - previous_rmse)
-    return Training(
-        model if adopted else None, adopted, len(held), error, previous_error, rmse, previous_rmse
-    )
+    weights, coefficients = level_weights(rest.stars), unpack_model(start).coefficients()
+    fitted, by_folds = fit(rest.texts.tolist(), rest.stars, weights, _folds(rest), coefficients)
+    model = pack_model(fitted, familiarity)
+
+    predicted = Scorer(model=model).score(test.texts.tolist())[:, STARS] / SCALE
+    if current is None:  # the starting weights saw no fold either, and the held-out posts have few complaints
+        predicted = np.append(predicted, by_folds)
+        test = _Examples(*map(np.concatenate, zip(test, rest, strict=True)))
+    error = balanced_mae(predicted, test.stars)
+    previous_error = balanced_mae(incumbent.score(test.texts.tolist())[:, STARS] / SCALE, test.stars)
+    adopted = error < previous_error and _beats_chance(by_folds, rest.stars)
+    return Training(model if adopted else None, adopted, len(held), error, previous_error, *counts)

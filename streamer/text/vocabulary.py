@@ -6,7 +6,10 @@ from streamer.text.characters import END, SILENT, character
 from streamer.text.compiled import kernel, signed, unsigned
 
 # The roles that a word can play.
-CUE, CONTRAST, BOOSTER, DAMPENER, EMOTICON = range(1, 6)
+CUE, CONTRAST, BOOSTER, DAMPENER, EMOTICON, CONJUNCTION, ALTERNATIVE, WISH, CONCESSION = range(1, 10)
+
+# The flags of a meaning in the trie of phrases. A phrase has no polarity, so two of them take its bits.
+IF_NEGATED, NODE, PHRASE = 1 << 8, 1 << 9, 1 << 14
 
 _MULTIPLIER = 0x5851F42D4C957F2D
 _MEANING = 0x7FFF
@@ -84,4 +87,4 @@ def polarity_of(meaning: int) -> int:
 
 @kernel
 def role_of(meaning: int) -> int:
-    return meaning >> 10
+    return meaning >> 10 & 15

@@ -8,6 +8,8 @@ _NEGATIONS = "never no not nothing nowhere noone none nobody neither nor without
 CUES = [*_NEGATIONS.split(), *(verb + ending for verb in _AUXILIARIES.split() for ending in ("n't", "nt"))]
 
 CONTRASTS = ["but"]
+CONJUNCTIONS = ["and", "because", "plus"]
+ALTERNATIVES = ["or"]
 
 _EMOJI = {
     3.0: "❤♥😍🥰🤩💕💖💗💓💞💘💙💚💛💜🧡🤍💯",

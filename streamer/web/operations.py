@@ -29,7 +29,7 @@ class ConverterChange(BaseModel):
 
 
 class Trained(TypedDict):
-    """Mean absolute errors in stars on held-out authors, of the new weights and of those they challenged."""
+    """Balanced MAEs in stars on held-out authors, of the new weights and of those they challenged."""
 
     adopted: bool
     version: int

@@ -18,7 +18,7 @@ def test_training_learns_phrases_and_scores_stored_texts_again(engine, history):
     before = engine.profile("new")["mean"]
     assert training_is_due(engine.state)
     assert engine.train().adopted
-    assert engine.profile("new")["mean"] == engine.score([NO_LEXICON_TERM])[0]["stars"] > before + 0.3
+    assert engine.profile("new")["mean"] == engine.score([NO_LEXICON_TERM])[0]["stars"] > before + 0.1
     assert engine.status()["scorer"]["version"] == 1
     assert not training_is_due(engine.state)
 

@@ -60,7 +60,7 @@ def test_confidence_changes_the_lists_only_where_ratings_come_from_text(town):
 
 
 def test_a_trained_converter_beats_vader_on_generated_reviews(town):
-    errors = {name: error for name, error, _ in run("features", town, PLAN).tables[0].rows}
+    errors = {name: error for name, error, *_ in run("features", town, PLAN).tables[0].rows}
     assert errors["auto"] < errors["vader"] < errors["always the mean"]
 
 

@@ -33,7 +33,7 @@ def lessons(monkeypatch):
 
     def train(texts, stars, authors):
         seen.append(set(zip(authors, texts, strict=True)))
-        return Training(None, False, len(texts), 0, 0)
+        return Training(None, False, len(texts), 0, 0, 0, 0)
 
     monkeypatch.setattr(product, "train", train)
     monkeypatch.setattr(product, "MIN_POSTS", 1)

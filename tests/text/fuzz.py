@@ -7,7 +7,7 @@ import numpy as np
 
 from streamer.errors import StreamerError
 from streamer.text import CONFIDENCE, DPL, PTC, STARS, WORDS, Scorer
-from streamer.text.model import BUCKETS, KNOTS, SUMMARY, pack_model, unpack_model
+from streamer.text.model import BUCKETS, KNOTS, SUMMARY, WORD_SLOTS, Fit, pack_model
 from streamer.text.scanner import scan
 
 PIECES = [
@@ -28,6 +28,9 @@ PIECES = [
         "good",
         "but",
         "a-a",
+        " never ",
+        " so ",
+        " couldn't be ",
     ],
 ]
 
@@ -59,9 +62,8 @@ def damaged(rng, stored):
 
 
 def bounds_are_checked():
-    arrays = np.zeros(1, np.int64), *unpack_model(None), np.ones((1, 3))
     try:
-        scan(*arrays, False, b"no separator", np.empty((1, 5), np.int32))
+        scan(*Scorer()._tables, b"no separator", np.empty((1, 6), np.int32))
     except IndexError:
         return True
     return False
@@ -70,7 +72,7 @@ def bounds_are_checked():
 def main():
     assert bounds_are_checked()
     rng = random.Random(0)
-    model = pack_model(np.arange(BUCKETS) % 7 - 3.0, 3, np.ones(SUMMARY), KNOTS.clip(1, 5), KNOTS)
+    model = pack_model(Fit(np.arange(BUCKETS + SUMMARY) % 7 - 3.0, KNOTS, 0.4), np.ones(WORD_SLOTS))
     lexicon = b"\x01" + zlib.compress("good\na-a\n良\n!\n\0not\n😡\né\n\u0301".encode())
     for scorer in Scorer(), Scorer("auto", "learned", lexicon, model):
         for _ in range(5_000):

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+CASES = Path(__file__).parent.parent / "cases"
+
 POSITIVE = ["good", "great", "delicious", "love", "loves", "nice", "trouble-free", "extraordinary", "отлично"]
 NEGATIVE = ["bad", "awful", "terrible", "filthy", "trouble", "naïve", "hell", "hardly", "disappointing"]
 
@@ -15,7 +17,7 @@ FILLER = ["the", "room", "table", "was", "and", "we", "had", "a", "door", "on", 
 
 
 def cases(name):
-    lines = (Path(__file__).parent.parent / "cases" / name).read_text(encoding="utf-8").splitlines()
+    lines = (CASES / name).read_text(encoding="utf-8").splitlines()
     return [json.loads(line) for line in lines]
 
 

@@ -5,7 +5,7 @@ from streamer.errors import StreamerError
 from streamer.text import CONFIDENCE, DPL, PAPER_TABLE, WORDS, Scorer, format_table, parse_table
 from tests.text import reference
 
-TEXTS = ["good" + " table" * count for count in range(45)] + [""]
+TEXTS = ["good" + " table" * count for count in range(45)]
 
 
 def test_the_papers_table_is_exact_at_every_density():
@@ -35,8 +35,31 @@ def test_a_tiny_confidence_never_rounds_to_zero():
     assert set(Scorer(confidence="0:0.000001").score(TEXTS)[:, CONFIDENCE]) == {1}
 
 
+@pytest.mark.parametrize(("confidence", "lowest"), [("auto", 0.2), ("none", 1), ("0:0.6,0.1:0.4", 0.4)])
+@pytest.mark.parametrize("converter", ["auto", "vader"])
+def test_an_unread_text_has_three_stars_at_the_lowest_confidence(converter, confidence, lowest):
+    for score in Scorer(converter, confidence).describe(
+        ["", "We went there on Tuesday", "とても良かったです"]
+    ):
+        assert (score["read"], score["stars"], score["confidence"]) == (False, 3, lowest)
+
+
+def test_a_clear_verdict_with_no_polarity_term_is_trusted_by_default_and_not_by_the_paper():
+    text = ["It fell apart after a week and I had to send it back"]
+    [default], [paper] = Scorer().describe(text), Scorer(confidence="ptd").describe(text)
+    assert (default["ptc"], paper["confidence"]) == (0, 0.2)
+    assert default["confidence"] > 0.7
+
+
+def test_terms_that_lean_against_the_stars_give_no_confidence():
+    text = ["I wish it was good"]
+    [default], [paper] = Scorer().describe(text), Scorer(confidence="ptd").describe(text)
+    assert default["stars"] < 3
+    assert default["confidence"] < 0.9 < paper["confidence"]
+
+
 def test_learned_without_a_model_is_ptd():
-    assert Scorer(confidence="learned").describe(TEXTS) == Scorer().describe(TEXTS)
+    assert Scorer(confidence="learned").describe(TEXTS) == Scorer(confidence="ptd").describe(TEXTS)
 
 
 @pytest.mark.parametrize(

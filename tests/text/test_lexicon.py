@@ -58,7 +58,7 @@ def test_a_lexicon_too_large_for_one_record_is_refused(tmp_path):
 def test_stored_bytes_that_are_newer_or_damaged_are_refused(request, setting):
     stored = request.getfixturevalue(setting)
     with pytest.raises(StreamerError, match="newer version"):
-        Scorer(**{setting: b"\x02" + stored[1:]})
-    for damaged in b"", stored[:-1], stored + b"x", b"\x01" + zlib.compress(bytes(9_000_000)):
+        Scorer(**{setting: b"\x03" + stored[1:]})
+    for damaged in b"", stored[:-1], stored + b"x", stored[:1] + zlib.compress(bytes(9_000_000)):
         with pytest.raises(StreamerError, match=f"stored {setting} is damaged"):
             Scorer(**{setting: damaged})

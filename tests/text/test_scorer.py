@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from streamer.errors import StreamerError
-from streamer.text import CONFIDENCE, DPL, PTC, STARS, WORDS, Scorer
+from streamer.text import CONFIDENCE, DPL, PTC, READ, STARS, WORDS, Scorer
 from tests.text import reference
 from tests.text.samples import NEGATIVE, POSITIVE, cases, generated_reviews
 
@@ -27,10 +27,11 @@ gaps = st.sampled_from([" "] * 6 + [*'.,!?-…。—\n\t"/\u00a0', ". ", ", ", "
 prose = st.lists(st.tuples(words, gaps).map("".join), max_size=30).map("".join)
 
 
+@pytest.mark.parametrize("confidence", ["ptd", "auto"])
 @pytest.mark.parametrize("own", [False, True], ids=["default lexicon", "own lexicon"])
 @pytest.mark.parametrize("case", cases("polarity.jsonl"), ids=lambda case: case["text"][:30])
-def test_polarity_case_has_its_features_and_confidence(case, own, lexicon):
-    [score] = Scorer(lexicon=lexicon if own else None).describe([case["text"]])
+def test_polarity_case_has_its_features_and_confidence(case, own, confidence, lexicon):
+    [score] = Scorer(confidence=confidence, lexicon=lexicon if own else None).describe([case["text"]])
     for name in "words", "ptc", "dpl", "ptd", "confidence":
         assert score[name] == pytest.approx(case[name], abs=1e-6)
 
@@ -51,9 +52,10 @@ def test_tricky_text_is_read_in_the_right_direction(case):
 def test_any_prose_has_the_features_of_the_plain_reference(lexicon, texts):
     polarities = {reference.fold(word): 1 if word in POSITIVE else -1 for word in POSITIVE + NEGATIVE}
     texts = [text.replace("-良", " 良").replace("良-", "良 ") for text in texts]
-    for text, row in zip(texts, Scorer(lexicon=lexicon).score(texts), strict=True):
+    for text, row in zip(texts, Scorer(confidence="ptd", lexicon=lexicon).score(texts), strict=True):
         assert tuple(row[[WORDS, PTC, DPL]]) == reference.features(text, polarities)
-        assert row[CONFIDENCE] == round(10_000 * reference.confidence(int(row[DPL]), int(row[WORDS])))
+        by_table = reference.confidence(int(row[DPL]), int(row[WORDS]))
+        assert row[CONFIDENCE] == round(10_000 * (by_table if row[READ] else 0.2))
 
 
 @seeded
@@ -99,7 +101,7 @@ def test_markup_and_symbols_yield_the_terms_that_a_reader_sees(text, terms):
     ("lower", "higher"),
     [
         ("good", "very good"),
-        ("slightly good", "good"),
+        ("bad", "slightly bad"),
         ("good", "good!!"),
         ("great but dirty", "dirty but great"),
         ("not good", "not what we had in mind and still good"),
@@ -125,6 +127,7 @@ def test_each_setting_that_changes_scores_changes_the_fingerprint(lexicon, model
         Scorer(),
         Scorer("vader"),
         Scorer(confidence="none"),
+        Scorer(confidence="ptd"),
         Scorer(confidence="interpolated"),
         Scorer(lexicon=lexicon),
         Scorer(model=model),
@@ -137,11 +140,11 @@ def test_each_setting_that_changes_scores_changes_the_fingerprint(lexicon, model
 
 def test_a_setting_without_effect_leaves_the_fingerprint(model):
     assert Scorer("vader", model=model).fingerprint == Scorer("vader").fingerprint
-    assert Scorer(confidence="learned").fingerprint == Scorer().fingerprint
+    assert Scorer(confidence="learned").fingerprint == Scorer(confidence="ptd").fingerprint
 
 
-def test_another_process_has_the_same_fingerprint_and_loads_no_scikit_learn():
-    code = "import sys, streamer.text as t; print(t.Scorer().fingerprint, 'sklearn' in sys.modules)"
+def test_another_process_has_the_same_fingerprint_and_loads_no_optimizer():
+    code = "import sys, streamer.text as t; print(t.Scorer().fingerprint, 'scipy.optimize' in sys.modules)"
     output = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert output.split() == [Scorer().fingerprint, "False"]
 

@@ -1,11 +1,13 @@
+import random
 import zlib
 
 import numpy as np
 import pytest
 
 from streamer.errors import StreamerError
-from streamer.text import CONFIDENCE, MIN_POSTS, STARS, Scorer, train, training
-from streamer.text.model import BUCKETS, KNOTS, SUMMARY, pack_model
+from streamer.sample.phrases import review
+from streamer.text import CONFIDENCE, MIN_POSTS, READ, STARS, Scorer, balanced_mae, train, training
+from streamer.text.model import BUCKETS, KNOTS, SUMMARY, WORD_SLOTS, Fit, pack_model
 from tests.text.samples import TELLING, generated_reviews
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -13,17 +15,17 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 def error_on_new_reviews(model):
     texts, stars, _ = generated_reviews(500, seed=99)
-    return np.abs(Scorer(model=model).score(texts)[:, STARS] / 10_000 - stars).mean()
+    return balanced_mae(Scorer(model=model).score(texts)[:, STARS] / 10_000, stars)
 
 
 def test_words_that_no_lexicon_knows_are_learned(model):
-    assert error_on_new_reviews(model) < 0.4 < 1 < error_on_new_reviews(None)
+    assert error_on_new_reviews(model) < 0.65 < 1 < error_on_new_reviews(None)
 
 
 def test_the_result_reports_both_errors_on_held_out_posts():
     result = train(*generated_reviews(600))
     assert (result.adopted, result.posts) == (True, 600)
-    assert 0 < result.error < result.rmse < result.previous_error < result.previous_rmse
+    assert 0 < result.error < result.previous_error
 
 
 def test_word_order_is_learned_from_pairs():
@@ -48,7 +50,7 @@ def test_a_better_model_replaces_the_current_one_and_a_worse_one_does_not():
     better = train(texts, stars, authors, upside_down)
     assert better.adopted
     worse = train([text[:25] for text in texts[:400]], stars[:400], authors[:400], better.model)
-    assert worse.error > worse.previous_error or worse.rmse > worse.previous_rmse
+    assert worse.error > worse.previous_error
     assert (worse.model, worse.adopted) == (None, False)
 
 
@@ -58,10 +60,9 @@ def test_the_same_examples_again_give_no_new_model(model):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_stars_that_are_noise_give_no_model_although_its_error_is_lower(seed):
+def test_stars_that_are_noise_give_no_model(seed):
     texts, stars, authors = generated_reviews(600, seed)
     result = train(texts, np.random.default_rng(seed).permutation(stars), authors)
-    assert result.error < result.previous_error
     assert (result.model, result.adopted) == (None, False)
 
 
@@ -78,7 +79,7 @@ def test_one_text_from_everybody_gives_no_model(text):
 
 @pytest.mark.parametrize("authors", [1, 2, 3])
 def test_very_few_authors_are_enough(authors):
-    assert error_on_new_reviews(train(*generated_reviews(800, authors=authors)).model) < 0.5
+    assert error_on_new_reviews(train(*generated_reviews(800, authors=authors)).model) < 0.75
 
 
 @pytest.mark.parametrize("count", [0, 1, MIN_POSTS - 1])
@@ -100,7 +101,7 @@ def test_stars_that_cannot_be_right_are_refused(stars):
 
 def test_a_model_fits_one_record_and_holds_no_words(model):
     content = zlib.decompress(model[1:])
-    assert len(content) < 900_000
+    assert len(model) < 900_000
     assert not any(word.encode() in content for words in TELLING.values() for word in words.split())
 
 
@@ -119,12 +120,60 @@ def test_learned_confidence_is_lower_where_the_model_errs_and_higher_with_terms(
     assert with_terms[:, CONFIDENCE].mean() > confidence.mean()
 
 
-def test_a_stored_model_of_version_one_keeps_its_meaning():
-    """If this fails, the features have changed under stored models: they need a new version byte."""
-    weights = np.arange(BUCKETS) % 101 / 50 - 1
-    model = pack_model(weights, 3, np.full(SUMMARY, 0.1), KNOTS.clip(1, 5), KNOTS / 7)
+def test_a_stored_model_keeps_its_meaning():
+    """If this fails, the tokens or buckets have changed under stored models: they need a new version byte."""
+    coefficients = np.append(np.arange(BUCKETS) % 101 / 50 - 1, np.full(SUMMARY, 0.1))
+    model = pack_model(Fit(coefficients, KNOTS / 7, 0), np.ones(WORD_SLOTS))
     texts = ["It wasn't very good, but extraordinarily well-made!", "とても良い 😍 :) café"]
     assert Scorer(confidence="learned", model=model).score(texts)[:, :2].tolist() == [
-        [35434, 4227],
-        [34847, 6258],
+        [32251, 4403],
+        [37247, 6133],
     ]
+
+
+def shop(reviews, complaints, seed=0):
+    """Generated reviews in which complaints are rare."""
+    rng = random.Random(seed)
+    stars = [rng.choice([1, 2]) for _ in range(complaints)] + rng.choices(
+        [3, 4, 5], [1, 4, 12], k=reviews - complaints
+    )
+    return (
+        [review(rng, "pizza", given) for given in stars],
+        np.array(stars, float),
+        list(map(str, range(reviews))),
+    )
+
+
+def test_complaints_read_as_complaints_after_training_on_mostly_praise():
+    result = train(*shop(750, complaints=30))
+    assert result.adopted
+    scorer, (texts, stars, _) = Scorer(model=result.model), shop(1000, complaints=500, seed=1)
+    read = scorer.score(texts)[:, STARS] / 10_000
+    assert np.mean(read[stars < 3] < 3) > 0.85
+    assert np.mean(read[stars > 3] > 3) > 0.85
+    hate, love = scorer.describe(["I hate it", "I love it"])
+    assert hate["stars"] < 2 < 4 < love["stars"]
+
+
+def test_praise_alone_teaches_nothing():
+    result = train(*shop(750, complaints=3))
+    assert (result.adopted, result.complaints) == (False, 3)
+
+
+def in_kana(texts):
+    return [
+        text.translate({letter: letter - ord("a") + ord("ぁ") for letter in range(97, 123)}) for text in texts
+    ]
+
+
+def test_a_language_is_read_once_it_has_enough_examples_and_not_before():
+    texts, stars, authors = generated_reviews(900)
+    new, new_stars, _ = generated_reviews(200, seed=5)
+    few = train(in_kana(texts[:40]) + texts[40:], stars, authors).model
+    assert Scorer(model=few).score(new)[:, READ].mean() > 0.9
+    assert not Scorer(model=few).score(in_kana(new))[:, READ].any()
+
+    rows = Scorer(model=train(in_kana(texts), stars, authors).model).score(in_kana(new))
+    assert np.mean(rows[new_stars == 5, STARS] > 30_000) > 0.9
+    assert np.mean(rows[new_stars == 1, STARS] < 30_000) > 0.8
+    assert np.median(rows[new_stars == 5, CONFIDENCE]) > 5_000

@@ -1,0 +1,60 @@
+"""Reads phrases.toml into the trie that the scanner searches."""
+
+import re
+import tomllib
+from functools import cache
+from importlib.resources import files
+from itertools import chain, product
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from streamer.text.characters import encode
+from streamer.text.scanner import fill_trie
+from streamer.text.vocabulary import BOOSTER, CONCESSION, CONTRAST, CUE, IF_NEGATED, WISH, pack
+
+_ROLES = {
+    "": 0,
+    "negation": CUE,
+    "wish": WISH,
+    "concession": CONCESSION,
+    "contrast": CONTRAST,
+    "booster": BOOSTER,
+}
+
+
+def spellings(pattern: str) -> list[str]:
+    """Every phrase that a pattern stands for, with its apostrophes and without.
+
+    >>> spellings("(can't|cannot) fault")
+    ["can't fault", 'cannot fault', 'cant fault']
+    """
+    choices = [part.split("|") for part in re.split("[()]", pattern)]
+    phrases = list(map("".join, product(*choices)))
+    return phrases + [phrase.replace("'", "") for phrase in phrases if "'" in phrase]
+
+
+def _meaning(group: dict[str, Any]) -> int:
+    if "negated" in group:
+        return pack(valence=group["negated"]) | IF_NEGATED
+    return pack(valence=group.get("valence", 0), role=_ROLES[group.get("role", "")])
+
+
+def listed_phrases() -> dict[str, int]:
+    """Each phrase with its meaning. One that is listed twice has the first."""
+    listed = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text("utf-8"))
+    meanings: dict[str, int] = {}
+    for group in listed["group"]:
+        patterns = re.findall("[^;\n]+", Template(group.get("phrases", "")).substitute(listed["classes"]))
+        phrases = chain(group.get("words", "").split(), *map(spellings, patterns))
+        meanings |= dict.fromkeys((phrase for phrase in phrases if phrase not in meanings), _meaning(group))
+    return meanings
+
+
+@cache
+def phrase_trie() -> np.ndarray:
+    meanings = listed_phrases()
+    trie = np.zeros(2 << len(meanings).bit_length(), np.int64)
+    fill_trie(trie, encode(list(meanings)), np.array(list(meanings.values()), np.int64))
+    return trie
