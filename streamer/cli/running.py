@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import uvloop
 
 from streamer.cli.output import print_json, printable, say
+from streamer.errors import StreamerError
 from streamer.settings import Broker, Sources
 
 if TYPE_CHECKING:
@@ -48,12 +49,13 @@ def show_sources(broker: Broker, sources: Sources, as_json: bool) -> None:
     if not rows:
         say("The sources hold no record yet.")
     if as_json:
-        return print_json(rows)
-    for row in rows:
+        print_json(rows)
+    for row in () if as_json else rows:
         outcome = f"{row['kind']} {row['event']}" if "event" in row else f"refused: {row['refused']}"
         ignored = f"; ignored: {', '.join(row['ignored'])}" if row["ignored"] else ""
         print(printable(f"{row['topic']}[{row['partition']}]@{row['offset']}: {outcome}{ignored}"))
-    return None
+    if unread := {row["topic"] for row in rows} - {row["topic"] for row in rows if "event" in row}:
+        raise StreamerError(f"Each of the newest records of {' and '.join(sorted(unread))} would be refused.")
 
 
 def run(make_service: "Callable[[], Service]", listener: socket.socket, api_key: str | None) -> None:

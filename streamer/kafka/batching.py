@@ -7,13 +7,14 @@ private parts is in this module, and tests/kafka/test_batching.py fails if an up
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import suppress
 from time import monotonic
 from typing import Any
 
 import faust
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
-from aiokafka.errors import KafkaError
+from aiokafka.errors import KafkaError, NoOffsetForPartitionError, OffsetOutOfRangeError
 from faust.app.base import BootStrategy
 from faust.transport.drivers import aiokafka as driver
 from faust.transport.utils import DefaultSchedulingStrategy
@@ -30,6 +31,8 @@ logging.getLogger(__name__).setLevel(logging.WARNING)
 
 _SESSION_SECONDS = 10
 _COMMIT_SECONDS = 3
+_METADATA_SECONDS = 10
+"""How soon a new partition is noticed."""
 
 # (least bytes, longest wait in ms) of the next fetch. Faust's own is always (1, 1500).
 _IDLE = 1, 250
@@ -79,7 +82,8 @@ class _Thread(driver.AIOKafkaConsumerThread):
             group_id=self.app.conf.id,
             partition_assignment_strategy=[RoundRobinPartitionAssignor],
             enable_auto_commit=False,
-            auto_offset_reset=self.app.conf.consumer_auto_offset_reset,
+            auto_offset_reset="none",
+            metadata_max_age_ms=_METADATA_SECONDS * 1000,
             isolation_level="read_committed",
             max_poll_records=self.app.conf.broker_max_poll_records,
             fetch_max_wait_ms=_ACTIVE[1],
@@ -89,7 +93,17 @@ class _Thread(driver.AIOKafkaConsumerThread):
         )
 
     async def _fetch_records(self, consumer: Any, *arguments: Any, **options: Any) -> Any:
-        records = await super()._fetch_records(consumer, *arguments, **options)
+        try:
+            records = await super()._fetch_records(consumer, *arguments, **options)
+        except NoOffsetForPartitionError as error:
+            (partition,) = error.args
+            if partition in consumer.assignment():
+                consumer.seek(partition, self.app.start_of(partition))
+            return {}
+        except OffsetOutOfRangeError as error:
+            with suppress(KafkaError):  # the next fetch finds it out of range again
+                await self._pass_gap(consumer, *error.args[0].popitem())
+            return {}
         self._pace(consumer._fetcher, bool(records))
         subscription = consumer._subscription.subscription
         assignment = subscription and subscription.assignment
@@ -104,6 +118,14 @@ class _Thread(driver.AIOKafkaConsumerThread):
         batch = self.ledger.hand_over(records, positions)
         self.app.on_fetch(batch)
         return batch if records else {}
+
+    async def _pass_gap(self, consumer: Any, partition: TopicPartition, offset: int) -> None:
+        """Only removal from the head of a log leads here. Compaction and transaction markers do not."""
+        first = (await consumer.beginning_offsets([partition]))[partition]
+        consumer.seek(partition, first)
+        if first < offset:
+            self.ledger.start_again(partition, first)
+        self.app.on_gap(partition, offset, first)
 
     def _pace(self, fetcher: Any, fetched: bool) -> None:
         steady = self.app.gathers and monotonic() - self._fetched_at < _STEADY_GAP_SECONDS
@@ -201,7 +223,8 @@ class BatchApp(faust.App):
         on_failure: Callable[[BaseException], None],
         *,
         datadir: str,
-        start: str = "earliest",
+        start_of: Callable[[TopicPartition], int] = lambda _: 0,
+        on_gap: Callable[[TopicPartition, int, int], None] = lambda *_: None,
         batch_records: int = 2_000,
         gathers: bool = True,
         on_fetch: Callable[[Batch], None] = lambda _: None,
@@ -221,11 +244,14 @@ class BatchApp(faust.App):
             broker_commit_interval=1,
             broker_max_poll_records=batch_records,
             broker_request_timeout=3600,  # how long Faust waits for a broker before it gives up
-            consumer_auto_offset_reset=start,
             ConsumerScheduler=_OneEventPerFetch,
             loop=asyncio.get_running_loop(),
         )
         self.broker = broker
+        self.start_of = start_of
+        """Where to read a partition that has no committed offset."""
+        self.on_gap = on_gap
+        """Told, on the consumer's thread, of an offset that its partition lacks, and of the first that it holds."""
         self.gathers = gathers
         """Whether a steady stream may wait some milliseconds, to be handled in fewer batches."""
         self.on_fetch = on_fetch
@@ -271,11 +297,6 @@ class BatchApp(faust.App):
         if consumer is None or self.unassigned:
             return {}
         return consumer._thread.ledger.safe()
-
-    @property
-    def has_committed(self) -> bool:
-        consumer: Any = self._consumer
-        return bool(consumer and consumer._last_commit)
 
     @property
     def settled(self) -> bool:

@@ -9,7 +9,7 @@ from streamer.kafka.clients import NoConnectionError, UnreachableError, started
 from streamer.kafka.facts import log_identity
 from streamer.kafka.sender import Sender
 from streamer.kafka.sources import check_source
-from streamer.kafka.topics import compaction_seconds, prepare_topics
+from streamer.kafka.topics import NAMES, compaction_seconds, prepare_topics, size_limits
 from streamer.settings import Broker
 
 _SLOW_SECONDS = 60
@@ -24,9 +24,10 @@ class Cluster:
     partitions: dict[str, int]
     log: str
     compaction_seconds: float
+    limits: dict[str, int]
 
     def sender(self) -> Sender:
-        return Sender(self.broker, self.partitions)
+        return Sender(self.broker, self.partitions, self.limits)
 
 
 async def prepare(
@@ -54,7 +55,7 @@ async def _prepare(broker: Broker, sources: tuple[str, ...]) -> Cluster:
     partitions = await prepare_topics(broker, sources)
     for topic in sources:
         await check_source(broker, topic)
-    async with started(Sender(broker, partitions)) as sender:
-        return Cluster(
-            broker, partitions, await log_identity(broker, sender), await compaction_seconds(broker)
-        )
+    limits = await size_limits(broker, map(broker.topic, NAMES))
+    async with started(Sender(broker, partitions, limits)) as sender:
+        log = await log_identity(broker, sender)
+    return Cluster(broker, partitions, log, await compaction_seconds(broker), limits)

@@ -17,6 +17,7 @@ from streamer.engine.state import State
 from streamer.errors import StreamerError
 from streamer.kafka.clients import UnreachableError, closed, reader, started
 from streamer.kafka.sender import NO_HEADERS, Record, Sender
+from streamer.kafka.starts import START_KEY, Starts
 from streamer.service import Service
 from streamer.settings import Broker
 from streamer.store.codec import NotAFactError, decode, encode, is_log_key, log_key
@@ -52,7 +53,7 @@ async def log_identity(broker: Broker, sender: Sender) -> str:
     return first[0].value.decode()
 
 
-def _facts_in(records: Sequence[Any]) -> list[Fact]:
+def _facts_in(records: Sequence[Any], starts: Starts) -> list[Fact]:
     facts = []
     for record in records:
         if record.value is None:  # a tombstone only collects garbage
@@ -64,7 +65,9 @@ def _facts_in(records: Sequence[Any]) -> list[Fact]:
                 raise StreamerError(
                     f"Offset {record.offset} of {record.topic} cannot be read. {error}"
                 ) from None
-            if not (record.key or b"").startswith(_IDENTITY):
+            if (record.key or b"").startswith(START_KEY):
+                starts.note(record)
+            elif not (record.key or b"").startswith(_IDENTITY):
                 log.warning("Skipping offset %d of %s. %s", record.offset, record.topic, error)
     return facts
 
@@ -78,6 +81,7 @@ class Tail:
         self._store = service.state.store
         self._consumer = reader(broker, auto_offset_reset="none", isolation_level="read_uncommitted")
         self._advanced = asyncio.Event()
+        self.starts = Starts(self._store.tables)
 
     async def start(self) -> None:
         await self._consumer.start()
@@ -96,7 +100,7 @@ class Tail:
             # The position can pass the last record, where compaction has removed some.
             offset = await self._consumer.position(self.partition)
             if offset != self._store.offset:
-                await self._service.apply(_facts_in(fetched.get(self.partition, ())), offset)
+                await self._service.apply(_facts_in(fetched.get(self.partition, ()), self.starts), offset)
                 self._advanced.set()
                 await asyncio.sleep(0)
 
@@ -134,11 +138,14 @@ class Tail:
 
 async def collect_garbage(state: State, sender: Sender) -> None:
     """Tombstone the versions that lost or were erased, so that compaction takes their text out of the log."""
+    too_large: set[bytes | None] = set()
     while True:
         start = b""
+        too_large.clear()
         while rows := state.store.garbage(start, _TOMBSTONES_AT_ONCE):
-            await sender.send("facts", [(key, None, NO_HEADERS) for key, _ in rows])
-            state.store.forget_garbage(rows)
+            tombstones: list[Record] = [(key, None, NO_HEADERS) for key, _ in rows]
+            await sender.send("facts", tombstones, shrink=lambda record, _: too_large.add(record[0]))
+            state.store.forget_garbage([row for row in rows if row[0] not in too_large])
             start = rows[-1][0] + b"\0"
         await asyncio.sleep(1)
 

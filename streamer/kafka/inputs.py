@@ -7,16 +7,14 @@ from streamer.engine.stamps import Stamp
 from streamer.errors import RefusedError, StreamerError
 from streamer.events import MODELS, Event, Kind, Layout, parse_json
 from streamer.kafka.records import MAX_BATCH_BYTES, Unreadable
-from streamer.kafka.sender import Headers, Record
-from streamer.kafka.topics import DEAD_LETTER_BYTES, INPUTS
+from streamer.kafka.sender import Headers
+from streamer.kafka.topics import INPUTS
 from streamer.settings import Broker, Sources
 from streamer.units import DAY, UNDATED
 
 STAMP_HEADER = "streamer.stamp"
 """Carries a file row's stamp, so that a row with no time is as undated through Kafka as it is without."""
-ERRORS = "__connect.errors."
 
-_HEADER_OVERHEAD = 10
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
 
@@ -85,28 +83,3 @@ def _read_stamp(value: bytes | None, arrived: int, clock: int) -> Stamp:
     except ValueError:
         pass
     raise RefusedError(f"the {STAMP_HEADER} header is damaged")
-
-
-def dead_letter(record: Any, error: RefusedError) -> Record:
-    """The record as it came, with Kafka Connect's error headers."""
-    context = {
-        "topic": record.topic,
-        "partition": record.partition,
-        "offset": record.offset,
-        "connector.name": "streamer",
-        "stage": "VALUE_CONVERTER",
-        "exception.class.name": "streamer.errors.RefusedError",
-        "exception.message": error,
-    }
-    headers = [(name, value) for name, value in record.headers if not name.startswith(ERRORS)]
-    headers += [(ERRORS + name, str(value).encode()) for name, value in context.items()]
-    headers.append(("streamer.timestamp", b"%d" % record.timestamp))
-    size = len(record.key or b"") + len(record.value or b"")
-    size += sum(len(name.encode()) + len(value or b"") + _HEADER_OVERHEAD for name, value in headers)
-    if size > DEAD_LETTER_BYTES:  # it can still be read where the headers point
-        return (
-            None,
-            (record.value or b"")[:1000],
-            [*headers[-len(context) - 1 :], ("streamer.truncated", b"true")],
-        )
-    return record.key, record.value, headers

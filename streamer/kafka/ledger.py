@@ -22,12 +22,6 @@ class Batch:
     begun: dict[str, "Future[Any] | None"] = field(default_factory=dict)
     """Work on a topic's records that started as they were fetched."""
 
-    def by_topic(self) -> dict[str, list[Any]]:
-        topics: dict[str, list[Any]] = {}
-        for partition, records in self.records.items():
-            topics.setdefault(partition.topic, []).extend(records)
-        return topics
-
     def leaves_a_hole(self) -> bool:
         """Whether an earlier batch never arrived. The consumer will then go back for both."""
         return any(self.ledger.done[partition] < offset for partition, offset in self.after.items())
@@ -59,6 +53,10 @@ class Ledger:
             self._handed[partition] = fetched[-1].offset + 1
         self._positions = positions  # last, so that `safe` never pairs a new position with an old `_handed`
         return Batch(self, records, after)
+
+    def start_again(self, partition: TopicPartition, offset: int) -> None:
+        """The partition's offsets went back, as when its topic is made anew."""
+        self.done[partition] = self._handed[partition] = offset
 
     def unfinished(self) -> dict[TopicPartition, int]:
         """The partitions with records that were fetched and are not done, and where those start."""

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from time import perf_counter
 from typing import Any
 
@@ -16,7 +17,7 @@ from streamer.errors import RefusedError
 from streamer.events import Event, Layout
 from streamer.kafka.facts import fact_records
 from streamer.kafka.inputs import read_record
-from streamer.kafka.sender import NO_HEADERS, Record, Sender, by_partition
+from streamer.kafka.sender import NO_HEADERS, Record, Sender, TooLargeError, by_partition, size_of
 from streamer.store.codec import decode
 from streamer.store.facts import Fact, PostFact
 from streamer.units import LATEST, now
@@ -32,8 +33,19 @@ class Outbox:
             [(rating["user"].encode(), msgspec.json.encode(rating), NO_HEADERS) for rating in ratings],
             partitions,
         )
+        self.largest = {
+            "facts": max(map(size_of, self.facts), default=0),
+            "ratings": max(map(size_of, chain(*self.ratings.values())), default=0),
+        }
         self._partitions = partitions
         self._oldest = min([fact.time for fact in facts], default=LATEST)
+
+    async def refusal(self, sender: Sender) -> TooLargeError | None:
+        """Asked before sending, so that an event is stored whole or not at all."""
+        for name, size in self.largest.items():
+            if error := await sender.refusal(name, size):
+                return error
+        return None
 
     def surviving(self, state: State) -> "Outbox":
         """Less what is erased, whose text must not enter the topics again."""
@@ -44,17 +56,14 @@ class Outbox:
         return self if len(kept) == len(self.facts) else Outbox(kept, state.scorers, self._partitions)
 
 
-async def deliver(outboxes: Sequence[Outbox], sender: Sender, dead_letters: Sequence[Record] = ()) -> None:
+async def deliver(outboxes: Sequence[Outbox], sender: Sender) -> None:
     facts: list[Record] = []
     ratings: dict[int, list[Record]] = {}
     for outbox in outboxes:
         facts += outbox.facts
         for partition, records in outbox.ratings.items():
             ratings.setdefault(partition, []).extend(records)
-    sends = [sender.send("facts", facts), sender.send_groups("ratings", ratings)]
-    if dead_letters:
-        sends.append(sender.send("dead-letters", dead_letters))
-    await asyncio.gather(*sends)
+    await asyncio.gather(sender.send("facts", facts), sender.send_groups("ratings", ratings))
 
 
 @dataclass

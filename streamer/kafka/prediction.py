@@ -9,9 +9,9 @@ import msgspec
 from streamer.errors import RefusedError
 from streamer.events import Layout, Request, parse_json
 from streamer.events.fields import read_id
-from streamer.kafka.inputs import dead_letter
+from streamer.kafka.dead_letters import send_dead_letters
 from streamer.kafka.ledger import Batch
-from streamer.kafka.sender import BATCH_BYTES, NO_HEADERS, Record, Sender
+from streamer.kafka.sender import NO_HEADERS, Record, Sender, TooLargeError
 from streamer.service import Service
 
 _SLICE_SECONDS = 0.002
@@ -25,7 +25,8 @@ class PredictionAgent:
 
     async def __call__(self, batch: Batch) -> None:
         responses: list[Record] = []
-        dead_letters: list[Record] = []
+        refused: list[tuple[Any, RefusedError]] = []
+        asked: dict[bytes | None, Any] = {}
         rested = perf_counter()
         for records in batch.records.values():
             for record in records:
@@ -33,30 +34,39 @@ class PredictionAgent:
                 try:
                     parsed = parse_json(record.value)
                     responses.append(self._answer(self._layout.read(parsed)))
+                    asked[responses[-1][0]] = record
                 except RefusedError as error:
                     outcome = "refused"
                     if request_id := _id_in(parsed):
-                        failure = {"id": request_id, "error": str(error)}
-                        responses.append((request_id.encode(), msgspec.json.encode(failure), NO_HEADERS))
+                        responses.append(_failure(request_id, str(error)))
+                        asked[responses[-1][0]] = record
                     else:  # there is nobody to answer
-                        dead_letters.append(dead_letter(record, error))
+                        refused.append((record, error))
                 self._service.metrics.count_request("kafka", outcome, perf_counter() - started)
                 if perf_counter() - rested > _SLICE_SECONDS:
                     await asyncio.sleep(0)
                     rested = perf_counter()
-        await asyncio.gather(
-            self._sender.send_by_key("responses", responses), self._sender.send("dead-letters", dead_letters)
-        )
+
+        def shrink(response: Record, error: TooLargeError) -> Record | None:
+            key, value, _ = response
+            failure = _failure((key or b"").decode(), f"{error}: ask for fewer items or reviews")
+            if len(failure[1] or b"") < len(value or b""):
+                return failure
+            refused.append((asked[key], error))
+            return None
+
+        await self._sender.send_by_key("responses", responses, shrink)
+        await send_dead_letters(self._sender, refused)
 
     def _answer(self, request: Request) -> Record:
         value = msgspec.json.encode(
             {"id": request.id, **self._service.engine.recommend(request.user, request)}
         )
-        if len(value) > BATCH_BYTES:
-            raise RefusedError(
-                "the answer would be larger than a Kafka record: ask for fewer items or reviews"
-            )
         return request.id.encode(), value, NO_HEADERS
+
+
+def _failure(request_id: str, error: str) -> Record:
+    return request_id.encode(), msgspec.json.encode({"id": request_id, "error": error}), NO_HEADERS
 
 
 def _id_in(parsed: Any) -> str | None:

@@ -15,7 +15,7 @@ from streamer.events.answers import dated_list
 from streamer.kafka.budget import Budget
 from streamer.kafka.partitioning import partition_of
 from streamer.kafka.schedule import Schedule
-from streamer.kafka.sender import Record, Sender
+from streamer.kafka.sender import Record, Sender, TooLargeError
 from streamer.kafka.shelf import Partition, follow, summary_of
 from streamer.recommend import recommend_with_neighbors
 from streamer.service import Service
@@ -48,6 +48,14 @@ async def _wait(event: asyncio.Event, seconds: float | None) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await event.wait()
+
+
+def _shorter(record: Record, _: TooLargeError) -> Record | None:
+    """The list less its last tenth. Left out, it would leave an older one in force, with what was erased since."""
+    key, value, headers = record
+    if not value or not (items := (answer := msgspec.json.decode(value))["items"]):
+        return None
+    return key, msgspec.json.encode(answer | {"items": items[: len(items) * 9 // 10]}), headers
 
 
 class Publisher:
@@ -193,7 +201,7 @@ class Publisher:
             await lists.begun.wait()
             await _wait(lists.complete, _LINGER_SECONDS)
             self._lists = _Lists()
-            await self._sender.send_groups("recommendations", lists.records)
+            await self._sender.send_groups("recommendations", lists.records, _shorter)
             for outcome, count in lists.outcomes.items():
                 metrics.lists.labels(outcome).inc(count)
             if lists.arrivals:

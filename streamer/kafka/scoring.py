@@ -2,15 +2,19 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
+from streamer.errors import RefusedError
 from streamer.events import Kind, Layout
 from streamer.kafka.assistant import Assistant
+from streamer.kafka.dead_letters import resent_source, send_dead_letters
 from streamer.kafka.facts import Tail
-from streamer.kafka.inputs import BinaryError, dead_letter
+from streamer.kafka.inputs import BinaryError
 from streamer.kafka.ledger import Batch
-from streamer.kafka.outbox import Scored, deliver, score_records
-from streamer.kafka.sender import Sender
+from streamer.kafka.outbox import Outbox, Scored, deliver, score_records
+from streamer.kafka.sender import Sender, TooLargeError
 from streamer.service import Service
 
 _WORTH_ASSISTING = 500
@@ -41,7 +45,7 @@ class ScoringAgent:
 
     def look_ahead(self, batch: Batch) -> None:
         """Start on a large batch while those before it are handled. Deletions need the state, so they stay."""
-        for topic, records in batch.by_topic().items():
+        for topic, records in self._by_layout(batch)[0].items():
             if len(records) >= _WORTH_ASSISTING and self._layouts[topic][0] != "deletion":
                 batch.begun[topic] = self.assistant.offer(topic, records)
 
@@ -49,31 +53,71 @@ class ScoringAgent:
         # 1. Wait for the tail, so that a backlog stays in the input topics.
         await self._tail.keep_up()
 
-        # 2. Validate and score.
-        outboxes, dead_letters = [], []
-        for topic, records in batch.by_topic().items():
-            async for scored in self._score(batch, topic, records):
-                outboxes.append(scored.outbox.surviving(self._state))
-                for record, error in scored.refused:
-                    if isinstance(error, BinaryError) and self._check_topic and topic in self._unchecked:
-                        await self._check_topic(topic)
-                        self._unchecked.discard(topic)
-                    dead_letters.append(dead_letter(record, error))
-                self._count(topic, scored)
+        # 2. Validate, score and deliver. It is done again if a topic's limit is found to have been lowered.
+        groups, refused = self._by_layout(batch)
+        while True:
+            results = [
+                (topic, scored)
+                for topic, records in groups.items()
+                async for scored in self._score(batch, topic, records)
+            ]
+            with suppress(TooLargeError):
+                await deliver([scored.outbox for _, scored in results], self._sender)
+                break
 
-        # 3. Deliver. Only when this returns is the batch done, and its offsets safe to commit.
-        await deliver(outboxes, self._sender, dead_letters)
+        # 3. Only when the dead letters are stored too is the batch done, and its offsets safe to commit.
+        refused += [each for _, scored in results for each in scored.refused]
+        for record, error in refused:
+            if isinstance(error, BinaryError) and self._check_topic and record.topic in self._unchecked:
+                await self._check_topic(record.topic)
+                self._unchecked.discard(record.topic)
+        await send_dead_letters(self._sender, refused)
+        for topic, scored in results:
+            self._count(topic, scored)
+
+    def _by_layout(self, batch: Batch) -> tuple[dict[str, list[Any]], list[tuple[Any, RefusedError]]]:
+        """Records by the topic whose layout reads them, and the resent letters of sources that are not read."""
+        groups: dict[str, list[Any]] = {}
+        for (topic, _), records in batch.records.items():
+            if not any(record.headers for record in records):
+                groups.setdefault(topic, []).extend(records)
+            else:
+                for record in records:
+                    groups.setdefault(resent_source(record) or topic, []).append(record)
+        return groups, [
+            (record, RefusedError("the letter is from a topic that this worker has no --source for", topic))
+            for topic in groups.keys() - self._layouts.keys()
+            for record in groups.pop(topic)
+        ]
 
     async def _score(self, batch: Batch, topic: str, records: Sequence[Any]) -> AsyncIterator[Scored]:
         """From the assistant, or else here, in slices that let requests through."""
-        state, begun = self._state, batch.begun.get(topic)
+        begun = batch.begun.get(topic)
         scored = await asyncio.wrap_future(begun) if begun else None
-        if scored and scored.scorer == state.scorers.current.fingerprint:
-            yield scored
-            return
-        layout = self._layouts[topic][1]
+        if scored and scored.scorer == self._state.scorers.current.fingerprint:
+            scored.outbox = scored.outbox.surviving(self._state)
+            if not await scored.outbox.refusal(self._sender):
+                yield scored
+                return
         async for part in self._service.slices(len(records)):
-            yield score_records(records[part], layout, state.scorers, self._partitions, state.facts_of)
+            async for scored in self._score_fitting(topic, records[part]):
+                yield scored
+
+    async def _score_fitting(self, topic: str, records: Sequence[Any]) -> AsyncIterator[Scored]:
+        """Halves the records until those are found whose facts or ratings are too large, and refuses those."""
+        state, layout = self._state, self._layouts[topic][1]
+        scored = score_records(records, layout, state.scorers, self._partitions, state.facts_of)
+        scored.outbox = scored.outbox.surviving(state)
+        if not (error := await scored.outbox.refusal(self._sender)):
+            yield scored
+        elif len(records) == 1:
+            nothing = Outbox([], state.scorers, self._partitions)
+            yield replace(scored, outbox=nothing, accepted=0, posts=0, refused=[(records[0], error)])
+        else:
+            for half in (records[: len(records) // 2], records[len(records) // 2 :]):
+                await asyncio.sleep(0)
+                async for scored in self._score_fitting(topic, half):
+                    yield scored
 
     def _count(self, topic: str, scored: Scored) -> None:
         kind, metrics = self._layouts[topic][0], self._service.metrics

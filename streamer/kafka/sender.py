@@ -2,16 +2,27 @@
 
 import asyncio
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
+from time import monotonic
 from typing import Any
 
-from aiokafka import AIOKafkaProducer
-from aiokafka.errors import KafkaError, KafkaTimeoutError, UnknownTopicOrPartitionError
+from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka.errors import (
+    KafkaError,
+    KafkaTimeoutError,
+    MessageSizeTooLargeError,
+    RecordListTooLargeError,
+    UnknownTopicOrPartitionError,
+)
+from aiokafka.producer.message_accumulator import BatchBuilder
 
-from streamer.errors import StreamerError
-from streamer.kafka.clients import closed, connection
+from streamer.errors import RefusedError, StreamerError
+from streamer.kafka.clients import UnreachableError, closed, connection
 from streamer.kafka.partitioning import partition_of
-from streamer.kafka.topics import DEAD_LETTER_BYTES
+from streamer.kafka.topics import DEAD_LETTER_BYTES, size_limits
 from streamer.settings import Broker
 from streamer.units import now
 
@@ -20,8 +31,38 @@ Record = tuple[bytes | None, bytes | None, Headers]
 """Key, value and headers."""
 
 NO_HEADERS: Headers = []
-BATCH_BYTES = 950_000
-"""Under a broker's usual limit of one megabyte."""
+_BATCH_BYTES = 950_000
+_FRAMING_BYTES = 80
+"""The most that a batch adds to the key and value of its one record."""
+_HEADER_FRAMING_BYTES = 8
+_LEAST_FACT_BYTES = 256
+_LIMIT_SECONDS = 1
+
+
+class TooLargeError(RefusedError):
+    def __init__(self, topic: str, size: int, limit: int) -> None:
+        super().__init__(
+            f"the record is too large for the max.message.bytes of {topic}",
+            f"{size:,} bytes; it takes {limit:,}",
+        )
+        self.topic = topic
+
+
+Shrink = Callable[[Record, TooLargeError], Record | None]
+"""Gives a smaller record in place of one that its topic will not take, or None to leave it out."""
+
+
+def leave_out(record: Record, error: TooLargeError) -> None:
+    return None
+
+
+def size_of(record: Record) -> int:
+    """No less than the bytes of a batch that holds only this record."""
+    key, value, headers = record
+    size = _FRAMING_BYTES + len(key or b"") + len(value or b"")
+    for name, content in headers:
+        size += len(name.encode()) + len(content or b"") + _HEADER_FRAMING_BYTES
+    return size
 
 
 def by_partition(records: Iterable[Record], partitions: int) -> dict[int, list[Record]]:
@@ -32,16 +73,23 @@ def by_partition(records: Iterable[Record], partitions: int) -> dict[int, list[R
 
 
 class Sender:
-    """An idempotent producer with acks=all. It outlasts an outage by retrying; a refusal raises."""
+    """An idempotent producer with acks=all. It outlasts an outage by retrying; a refusal raises.
 
-    def __init__(self, broker: Broker, partitions: dict[str, int]) -> None:
+    Batches are cut to each topic's `max.message.bytes`, which may change at any time. A record that is too
+    large by itself goes to `shrink`; with none, TooLargeError is raised once those before it are stored.
+    """
+
+    def __init__(self, broker: Broker, partitions: dict[str, int], limits: Mapping[str, int] = {}) -> None:
         self._broker = broker
         self._partitions = partitions
+        self._limits = defaultdict(lambda: _BATCH_BYTES, limits)
+        self._limit_read: dict[str, float] = {}
+        self._turns: dict[TopicPartition, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self.on_shrunk: Callable[[TooLargeError], None] = lambda _: None
         self._producer = AIOKafkaProducer(
             **connection(broker),
             acks="all",
             enable_idempotence=True,
-            max_batch_size=BATCH_BYTES,
             max_request_size=2 * DEAD_LETTER_BYTES,
         )
 
@@ -58,37 +106,97 @@ class Sender:
     def partitions(self, name: str) -> int:
         return self._partitions[self._broker.topic(name)]
 
-    async def send(self, name: str, records: Iterable[Record], partition: int = 0) -> None:
+    async def refusal(self, name: str, size: int) -> TooLargeError | None:
+        """Why a topic will not take a record of this size, if it will not. Its limit may have been raised."""
+        topic = self._broker.topic(name)
+        if (
+            size > self._limits[topic]
+            and monotonic() - self._limit_read.get(topic, -math.inf) > _LIMIT_SECONDS
+        ):
+            await self._read_limit(topic)
+        if size <= (limit := self._limits[topic]):
+            return None
+        if name == "facts" and limit < _LEAST_FACT_BYTES:  # every event would become a dead letter
+            raise StreamerError(
+                f"Kafka refused a write to {topic}: no event fits in its max.message.bytes of {limit}. Raise it."
+            )
+        return TooLargeError(topic, size, limit)
+
+    async def _read_limit(self, topic: str) -> None:
+        with suppress(UnreachableError):
+            self._limits.update(await size_limits(self._broker, [topic]))
+        self._limit_read[topic] = monotonic()
+
+    async def send(
+        self, name: str, records: Sequence[Record], partition: int = 0, shrink: Shrink | None = None
+    ) -> None:
         """Store records, in order, in one partition of one of the product's topics."""
-        await self.send_groups(name, {partition: records})
-
-    async def send_by_key(self, name: str, records: Sequence[Record]) -> None:
-        await self.send_groups(name, by_partition(records, self.partitions(name)))
-
-    async def send_groups(self, name: str, groups: Mapping[int, Iterable[Record]]) -> None:
-        await self.send_to(self._broker.topic(name), groups)
-
-    async def send_to(self, topic: str, groups: Mapping[int, Iterable[Record]]) -> None:
-        deliveries = []
-        timestamp = now() // 1000
+        where = TopicPartition(self._broker.topic(name), partition)
+        if not records:
+            return
         try:
-            for partition, records in groups.items():
-                batch = self._producer.create_batch()
-                for key, value, headers in records:
-                    while batch.append(timestamp=timestamp, key=key, value=value, headers=headers) is None:
-                        deliveries.append(await self._enqueue(batch, topic, partition))
-                        batch = self._producer.create_batch()
-                if batch.record_count():
-                    deliveries.append(await self._enqueue(batch, topic, partition))
-            await asyncio.gather(*deliveries)
+            async with self._turns[where]:
+                await self._send(name, where, list(records), shrink)
         except KafkaError as error:
-            raise StreamerError(f"Kafka refused a write to {topic}: {error}.") from error
+            raise StreamerError(f"Kafka refused a write to {where.topic}: {error}.") from error
 
-    async def _enqueue(self, batch: Any, topic: str, partition: int) -> "asyncio.Future[Any]":
+    async def send_by_key(self, name: str, records: Sequence[Record], shrink: Shrink | None = None) -> None:
+        await self.send_groups(name, by_partition(records, self.partitions(name)), shrink)
+
+    async def send_groups(
+        self, name: str, groups: Mapping[int, Sequence[Record]], shrink: Shrink | None = None
+    ) -> None:
+        await asyncio.gather(
+            *[self.send(name, records, number, shrink) for number, records in groups.items()]
+        )
+
+    async def _send(
+        self, name: str, where: TopicPartition, records: list[Record], shrink: Shrink | None
+    ) -> None:
+        topic, timestamp, done, most = where.topic, now() // 1000, 0, _BATCH_BYTES
+        while done < len(records):
+            batch = BatchBuilder(min(most, self._limits[topic]), 0)
+            for key, value, headers in islice(records, done, None):
+                if batch.append(timestamp=timestamp, key=key, value=value, headers=headers) is None:
+                    break
+            size, count = batch.size(), batch.record_count()
+            error = await self.refusal(name, size)
+            if not error:
+                if await self._store(batch, where):
+                    done += count
+                    continue
+                await self._read_limit(topic)
+                if count == 1 and size <= self._limits[topic]:  # another setting, such as segment.bytes
+                    self._limits[topic], self._limit_read[topic] = size - 1, monotonic() + 60
+                error = await self.refusal(name, size)
+            if count > 1 or not error:
+                most = size // 2
+            elif shrink:
+                self.on_shrunk(error)
+                records[done : done + 1] = await self._shrunk(name, records[done], error, shrink)
+            else:
+                raise error
+
+    async def _shrunk(self, name: str, record: Record, error: TooLargeError, shrink: Shrink) -> list[Record]:
+        while smaller := shrink(record, error):
+            if not await self.refusal(name, size_of(record := smaller)):
+                return [record]
+        return []
+
+    async def _store(self, batch: Any, where: TopicPartition) -> bool:
+        """False if the broker finds it too large."""
         batch.close()
-        while True:
+        delivery = None
+        while delivery is None:
             try:
-                return await self._producer.send_batch(batch, topic, partition=partition)
+                delivery = await self._producer.send_batch(batch, where.topic, partition=where.partition)
             except (KafkaTimeoutError, UnknownTopicOrPartitionError):
                 # In an outage the queue stays full, or the topic cannot be looked up. The batch is not queued.
                 await asyncio.sleep(0.1)
+        try:
+            await delivery
+        except (MessageSizeTooLargeError, RecordListTooLargeError):
+            # aiokafka keeps the sequence numbers of a refused batch, so the broker would refuse every later one.
+            self._producer._txn_manager.increment_sequence_number(where, -batch.record_count())
+            return False
+        return True

@@ -3,22 +3,20 @@
 from time import monotonic
 from typing import Any
 
-from aiokafka import TopicPartition
-
 from streamer.errors import RefusedError, StreamerError
 from streamer.events import Layout, Post
 from streamer.kafka.clients import admin, reader, started
 from streamer.kafka.inputs import BinaryError, read_value, source_layouts
+from streamer.kafka.topics import partitions_of
 from streamer.settings import Broker, Sources
 
 
 async def newest_records(broker: Broker, topic: str, count: int) -> list[Any]:
     """Up to `count` of the last records of each partition. Joins no group and commits nothing."""
     async with started(admin(broker)) as client:
-        found = [entry for entry in await client.describe_topics() if entry["topic"] == topic]
-    if not found:
+        partitions = await partitions_of(client, [topic])
+    if not partitions:
         raise StreamerError(f"The source topic {topic} does not exist on this broker.")
-    partitions = [TopicPartition(topic, entry["partition"]) for entry in found[0]["partitions"]]
     records: list[Any] = []
     async with started(reader(broker, fetch_max_wait_ms=50)) as consumer:
         consumer.assign(partitions)

@@ -2,9 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
+from aiokafka import TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from aiokafka.errors import TopicAlreadyExistsError, for_code
@@ -34,6 +35,7 @@ _CONFIGS: dict[str, dict[str, Any]] = {
     "responses": _ONE_DAY,
     "dead-letters": _WEEK | {"max.message.bytes": DEAD_LETTER_BYTES + 100_000},
 }
+NAMES = tuple(_CONFIGS)
 _SINGLE = ("facts", "dead-letters", "items", "deletions")  # each partition adds to the cost of every fetch
 _NO_LAG_LIMIT = str(2**63 - 1)
 
@@ -73,6 +75,11 @@ async def _partitions(client: AIOKafkaAdminClient) -> dict[str, int]:
     }
 
 
+async def partitions_of(client: AIOKafkaAdminClient, topics: Collection[str]) -> list[TopicPartition]:
+    counts = await _partitions(client)
+    return [TopicPartition(topic, number) for topic in topics for number in range(counts.get(topic, 0))]
+
+
 def _failure(code: int) -> type[StreamerError]:
     return UnreachableError if for_code(code).retriable else StreamerError
 
@@ -107,6 +114,13 @@ async def _create(
         if code and for_code(code) is not TopicAlreadyExistsError:
             why = (reason and reason[0]) or for_code(code).__name__
             raise _failure(code)(f"Cannot create the topic {topic}: {why}")
+
+
+async def size_limits(broker: Broker, topics: Iterable[str]) -> dict[str, int]:
+    """The largest batch that each topic takes, in bytes."""
+    async with started(admin(broker)) as client:
+        configs = {topic: await _configs_of(client, topic) for topic in topics}
+    return {topic: int(config["max.message.bytes"]) for topic, config in configs.items()}
 
 
 async def compaction_seconds(broker: Broker) -> float:

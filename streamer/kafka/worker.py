@@ -15,12 +15,14 @@ from streamer.kafka.batching import BatchApp
 from streamer.kafka.clients import explained
 from streamer.kafka.cluster import Cluster
 from streamer.kafka.facts import Tail, collect_garbage, fact_records, keep_rolling
+from streamer.kafka.gaps import Gaps
 from streamer.kafka.inputs import own_layouts, source_layouts
 from streamer.kafka.lag import LagWatch
 from streamer.kafka.outbox import Outbox, deliver
 from streamer.kafka.prediction import PredictionAgent
 from streamer.kafka.publisher import Publisher
 from streamer.kafka.scoring import ScoringAgent
+from streamer.kafka.sender import TooLargeError
 from streamer.kafka.sources import check_source
 from streamer.service import Service, UnavailableError
 from streamer.settings import Sources, Work
@@ -33,6 +35,7 @@ _BACKLOG_RECORDS = 3_000
 _WRITE_SECONDS = 10
 _DRAIN_SECONDS = 8
 _LEAVE_SECONDS = 4
+_WARNING_SECONDS = 60
 
 
 class Worker(Service):
@@ -44,18 +47,26 @@ class Worker(Service):
         self._compaction_seconds = cluster.compaction_seconds
         self._stall_seconds = work.stall_seconds
         self._sender = sender = cluster.sender()
+        sender.on_shrunk = self._on_shrunk
+        self._warned: dict[str, float] = {}
+        for name in ("facts", "recommendations", "responses", "dead-letters"):
+            self.metrics.too_large.labels(broker.topic(name))
         self._tail = tail = Tail(broker, self)
         self._publisher = Publisher(self, broker, sender, work)
         self._watch = LagWatch(broker, self.metrics, self._progress)
         self._settled_at = monotonic()
         self._late_writes = 0
-        self._starts_at_latest = bool(sources.topics) and sources.start == "latest"
-        """Then the worker is not ready until it has committed where that is: what is produced later must count."""
+        self._broker, self._sources = broker, sources
 
+        layouts, from_sources = own_layouts(broker), source_layouts(sources)
         app = partial(
-            BatchApp, broker, on_failure=self.fail, datadir=str(self.state.store.folder.path / "faust")
+            BatchApp,
+            broker,
+            on_failure=self.fail,
+            datadir=str(self.state.store.folder.path / "faust"),
+            start_of=tail.starts.of,
+            on_gap=Gaps(self.metrics, [*layouts, *from_sources, broker.topic("requests")]).report,
         )
-        layouts = own_layouts(broker)
         prediction = app(
             "prediction",
             [broker.topic("requests")],
@@ -64,13 +75,12 @@ class Worker(Service):
             gathers=False,
         )
         prediction.on_partitions_assigned.connect(self._on_requests_assigned)
-        self._agents = [agent := ScoringAgent(self, sender, tail, layouts)]
+        scoring = partial(ScoringAgent, self, sender, tail)
+        self._agents = [agent := scoring(layouts | from_sources)]
         self._apps = [prediction, app("scoring", layouts, agent, on_fetch=agent.look_ahead)]
-        if layouts := source_layouts(sources):
-            self._agents.append(
-                agent := ScoringAgent(self, sender, tail, layouts, partial(check_source, broker))
-            )
-            self._apps.append(app("sources", layouts, agent, on_fetch=agent.look_ahead, start=sources.start))
+        if from_sources:
+            self._agents.append(agent := scoring(from_sources, partial(check_source, broker)))
+            self._apps.append(app("sources", from_sources, agent, on_fetch=agent.look_ahead))
 
     @property
     def backlog(self) -> bool:
@@ -96,6 +106,12 @@ class Worker(Service):
         if deletions := self.state.erasures.overtaken(change):
             self.spawn(self._sender.send("facts", fact_records(deletions)))
 
+    def _on_shrunk(self, error: TooLargeError) -> None:
+        self.metrics.too_large.labels(error.topic).inc()
+        if monotonic() >= self._warned.get(error.topic, 0):
+            self._warned[error.topic] = monotonic() + _WARNING_SECONDS
+            log.error("A record was shortened or left out: %s. Raise that setting.", error)
+
     def _progress(self) -> dict[TopicPartition, int]:
         progress = {self._tail.partition: self.state.store.offset}
         for app in self._apps:
@@ -114,13 +130,27 @@ class Worker(Service):
             Outbox(facts[part], state.scorers, partitions).surviving(state)
             async for part in self.slices(len(facts))
         ]
-        delivery = self.spawn(deliver(outboxes, self._sender))
+        refusal: TooLargeError | None = None
+
+        async def send() -> None:
+            nonlocal refusal
+            try:
+                for outbox in outboxes:
+                    if error := await outbox.refusal(self._sender):
+                        raise error
+                await deliver(outboxes, self._sender)
+            except TooLargeError as error:
+                refusal = error
+
+        delivery = self.spawn(send())
         await asyncio.wait([delivery], timeout=_WRITE_SECONDS)
         if not delivery.done():
             self._late_writes += 1
             delivery.add_done_callback(self._on_late_write_done)
             raise UnavailableError("Kafka has not acknowledged the write. It may still take effect.")
         delivery.result()
+        if refusal:
+            raise refusal
         await self.apply(facts)
 
     def _on_late_write_done(self, _: object) -> None:
@@ -133,6 +163,9 @@ class Worker(Service):
         self.spawn(self._tail.run())
         self.spawn(self._watch.run())
         await self._tail.catch_up()
+        if starts := await self._tail.starts.missing(self._broker, self._sources):
+            await self._sender.send("facts", starts)
+            await self._tail.catch_up()
         await self.configure(self._settings)
         self.spawn(collect_garbage(self.state, self._sender))
         self.spawn(keep_rolling(self._sender, self._compaction_seconds))
@@ -141,10 +174,6 @@ class Worker(Service):
         # Reads need not wait for the groups, which after a crash first wait out the old session.
         for app in self._apps:
             self.spawn(app.start())
-        while self._starts_at_latest and not self._apps[-1].has_committed:
-            if self._apps[-1].settled and self._apps[-1].unassigned:
-                break
-            await asyncio.sleep(0.1)
         await super().start()
 
     async def _supervise(self) -> None:

@@ -69,6 +69,14 @@ class Metrics:
         self.trainings = counter(
             "trainings", "Trainings of the converter: adopted, rejected or failed.", "outcome"
         )
+        self.removed_unread = counter(
+            "removed_unread", "Offsets that Kafka removed before they were read.", "topic"
+        )
+        self.too_large = counter(
+            "too_large",
+            "Records that were shortened or left out, as their topic would not take them.",
+            "topic",
+        )
         self.lag = gauge("consumer_lag", "Records that wait in this worker's partitions.", "topic")
         self.oldest_list = gauge(
             "oldest_list_age_seconds", "Age of the oldest fact that some list of this worker may not reflect."

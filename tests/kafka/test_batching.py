@@ -33,6 +33,8 @@ from tests.support.basics import PATIENCE
         (aiokafka.consumer.fetcher.Fetcher._get_actions_per_node, "self._fetch_max_wait_ms"),
         (aiokafka.consumer.fetcher.Fetcher._get_actions_per_node, "self._fetch_min_bytes"),
         (aiokafka.AIOKafkaProducer.__init__, "self._message_accumulator ="),
+        (aiokafka.AIOKafkaProducer.__init__, "self._txn_manager ="),
+        (aiokafka.producer.message_accumulator.MessageAccumulator._pop_batch, "increment_sequence_number("),
         (aiokafka.AIOKafkaConsumer.__init__, "self._subscription ="),
         (aiokafka.consumer.subscription_state.Assignment, "def state_value("),
     ],

@@ -1,5 +1,8 @@
 """Reading topics that the user already has."""
 
+import json
+import time
+
 import pytest
 
 from tests.support.basics import PATIENCE, eventually
@@ -37,14 +40,57 @@ def test_a_source_is_read_from_its_start_and_one_stray_binary_record_is_a_dead_l
     eventually(lambda: [letter.value for letter in topics.records("dead-letters")] == AVRO[:1])
 
 
-def test_from_latest_skips_the_past_but_not_what_comes_while_the_worker_is_down(topics, flags, server):
-    topics.produce("shop", [review("past")])
+def test_a_dry_run_that_refuses_every_record_fails(topics, flags):
+    topics.produce("shop", [{"op": "c", "after": review("ann")}])
+    done = streamer("serve", *flags, "--dry-run", status=1)
+    assert "has no user" in done.stdout and "shop would be refused" in done.stderr
+
+
+def test_from_latest_skips_only_what_was_there_the_first_time(topics, flags, server):
+    for partition in (0, 1):
+        topics.produce("shop", [review("past")], partition=partition)
     worker = server(*flags, "--from", "latest").start()
     assert worker.stop() == 0
-    topics.produce("shop", [review("meanwhile")])
-    worker.start()
-    eventually(lambda: worker.status()["users"])
-    assert list(eventually(topics.lists)) == ["meanwhile"]
+    topics.rewind("sources", "shop", 1)  # it may have stopped before its first commit
+    topics.add_partitions("shop", 3)
+    topics.produce("shop", [review("removed"), review("after a gap")], partition=0)
+    topics.remove_records("shop", before=2)
+    topics.produce("shop", [review("meanwhile")], partition=1)
+    topics.produce("shop", [review("new partition")], partition=2)
+    worker = server(*flags, "--from", "latest", name="empty").start()
+    eventually(lambda: topics.lists().keys() == {"after a gap", "meanwhile", "new partition"})
+    assert worker.metric("streamer_removed_unread_total") == 1
+    assert "shop[0], at offsets 1 to 1, were removed unread" in worker.output
+
+
+def test_a_source_that_is_made_anew_is_read_from_its_start(topics, flags, server):
+    topics.produce("shop", [review("ann")], partition=0)
+    topics.rewind("sources", "shop", 50)
+    worker = server(*flags, "--from", "latest").start()
+    eventually(lambda: worker.status()["users"] == 1)
+    assert "ends before offset 50" in worker.output and not worker.metric("streamer_removed_unread_total")
+
+
+def test_a_fixed_letter_is_read_as_its_source_is_and_never_written_there(topics, flags, server, tmp_path):
+    topics.create("visits")
+    worker = server(*flags, "--source", f"{topics.prefix}visits:checkin").start()
+    sent = int(time.time()) - 3600
+    topics.produce("shop", [review("ann", 50)], timestamp_ms=sent * 1000)
+    topics.produce("visits", [{"by": {"name": "ann"}, "itm": "bar"}])
+    letters = eventually(lambda: len(found := streamer_json("dead-letters", *topics.flags)) == 2 and found)
+    for letter in letters:
+        letter["record"] = letter["record"].replace("50", "5").replace("itm", "item")
+    stray = letters[0] | {"topic": f"{topics.prefix}facts"}
+    (tmp_path / "fixed.jsonl").write_text("\n".join(map(json.dumps, [*letters, *letters, stray])))
+    streamer("dead-letters", *topics.flags, "--resend", tmp_path / "fixed.jsonl")
+
+    eventually(lambda: len(topics.records("dead-letters")) == 3)
+    assert "no --source" in streamer_json("dead-letters", *topics.flags)[-1]["reason"]
+    eventually(lambda: worker.status()["posts"] == 2 and not worker.metric("streamer_consumer_lag"))
+    (rating,) = worker.get("/v1/users/ann")["ratings"]
+    assert (rating["stars"], rating["time"]) == (3, time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(sent)))
+    assert [len(topics.records(name)) for name in ("shop", "visits")] == [1, 1]
+    assert worker.status()["posts"] == 2
 
 
 @pytest.mark.parametrize("records", [AVRO, PROTOBUF])

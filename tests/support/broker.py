@@ -11,6 +11,8 @@ from tests.support.basics import PATIENCE, ROOT, eventually, free_ports, missing
 SCRIPT = str(ROOT / "deploy/local-kafka.sh")
 _PROPERTIES = f"""
 log.cleaner.backoff.ms=200
+log.initial.task.delay.ms=0
+log.retention.check.interval.ms=500
 log.cleaner.dedupe.buffer.size=8000000
 initial.broker.registration.timeout.ms={PATIENCE * 1000}
 """
@@ -80,6 +82,7 @@ def any_broker(folder):
         from testcontainers.kafka import KafkaContainer
 
         container = KafkaContainer("confluentinc/cp-kafka:7.9.0").with_kraft()
+        container.with_env("KAFKA_LOG_RETENTION_CHECK_INTERVAL_MS", "500")
         with container.with_env("KAFKA_LOG_CLEANER_BACKOFF_MS", "200"):
             yield container.get_bootstrap_server()
     elif shutil.which("java") and shutil.which("mvn"):

@@ -6,7 +6,7 @@ import uuid
 from contextlib import suppress
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
-from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.admin import AIOKafkaAdminClient, NewPartitions, NewTopic, RecordsToDelete
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from streamer.kafka.clients import UnreachableError, started
@@ -55,6 +55,31 @@ class Topics:
         resource = ConfigResource(ConfigResourceType.TOPIC, self.prefix + name, configs)
         (answer,) = self.admin(lambda client: client.alter_configs([resource]))
         assert not answer.resources[0][0], answer
+
+    def settings(self, name):
+        resource = ConfigResource(ConfigResourceType.TOPIC, self.prefix + name)
+        (answer,) = self.admin(lambda client: client.describe_configs([resource]))
+        return {key: value for key, value, *_ in answer.resources[0][4]}
+
+    def add_partitions(self, name, total):
+        self.admin(lambda client: client.create_partitions({self.prefix + name: NewPartitions(total)}))
+
+    def remove_records(self, name, before):
+        """From partition 0, as retention does."""
+        where = TopicPartition(self.prefix + name, 0)
+        self.admin(lambda client: client.delete_records({where: RecordsToDelete(before)}))
+
+    def rewind(self, group, name, offset=0):
+        """Has Kafka deliver partition 0 again to a group that is not running."""
+
+        async def run():
+            where = TopicPartition(self.prefix + name, 0)
+            options = {"group_id": self.prefix + group, "enable_auto_commit": False}
+            async with AIOKafkaConsumer(bootstrap_servers=self.hosts, **options) as consumer:
+                consumer.assign([where])
+                await consumer.commit({where: offset})
+
+        asyncio.run(run())
 
     def produce(self, name, values, compression=None, **options):
         self.produce_each([(name, value) for value in values], compression, **options)

@@ -1,0 +1,51 @@
+"""Where each source was first read from. The facts topic holds that, as a group's offsets expire."""
+
+import uuid
+from typing import Any
+
+import msgspec
+from aiokafka import TopicPartition
+
+from streamer.kafka.clients import admin, reader, started
+from streamer.kafka.sender import NO_HEADERS, Record
+from streamer.kafka.topics import partitions_of
+from streamer.settings import Broker, Sources
+from streamer.store.tables import Tables
+
+START_KEY = b"streamer-start/"
+
+_decode = msgspec.json.Decoder(dict[str, dict[int, int]]).decode
+
+
+class Starts:
+    """A partition with no committed offset is read from here. One that came later has no entry, and starts at 0."""
+
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
+        self._offsets: dict[str, dict[int, int]] = tables.noted("starts", {})
+
+    def of(self, partition: TopicPartition) -> int:
+        return self._offsets.get(partition.topic, {}).get(partition.partition, 0)
+
+    def note(self, record: Any) -> None:
+        """Take in a record of the log. If two workers race to start a source, the first one counts."""
+        self._offsets = _decode(record.value) | self._offsets
+        with self._tables.batch() as batch:
+            batch.note("starts", self._offsets)
+
+    async def missing(self, broker: Broker, sources: Sources) -> list[Record]:
+        """What the log needs for the sources that it does not know yet."""
+        if not (topics := sources.topics.keys() - self._offsets.keys()):
+            return []
+        async with started(admin(broker)) as client:
+            partitions = await partitions_of(client, topics)
+            committed = await client.list_consumer_group_offsets(broker.topic("sources"))
+        async with started(reader(broker)) as consumer:
+            offsets = await consumer.beginning_offsets(partitions)
+            if sources.start == "latest":
+                read = {partition.topic for partition in committed}
+                offsets |= await consumer.end_offsets([each for each in partitions if each.topic not in read])
+        starts: dict[str, dict[int, int]] = {}
+        for (topic, number), offset in offsets.items():
+            starts.setdefault(topic, {})[number] = offset
+        return [(START_KEY + str(uuid.uuid4()).encode(), msgspec.json.encode(starts), NO_HEADERS)]
