@@ -1,62 +1,124 @@
-"""Deletions that were sent with no time. They also erase what was stored before them but is dated later."""
+"""Deletions that were sent with no time. They erase what arrived before them, whatever it is dated.
 
-from collections.abc import Iterable
+A deletion reaches by time, so each row that is dated later gets a deletion of its own. Moving the first one's
+time instead would also erase what the user writes next.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from streamer.engine.erasures import NEVER, Erasures, targets
-from streamer.store.facts import UNTIMED, DeletionFact, Fact
+from streamer.store.codec import pack
+from streamer.store.facts import RECEIPT, UNTIMED, DeletionFact, Fact
 from streamer.store.store import Change, Store
-from streamer.units import now
+from streamer.units import LATEST, SECOND, now
+
+_TRANSIT = SECOND // 4
+"""A record that arrives within this long of its timestamp has a right clock behind it."""
+
+Target = tuple[str, ...]
+Cutoff = tuple[int, int]
+"""When a deletion arrived, and when it was sent, which settles a draw with a row that arrived with it."""
 
 
 class Untimed:
     def __init__(self, store: Store, erasures: Erasures) -> None:
         self._store = store
         self._erasures = erasures
-        self._until: dict[tuple[str, ...], int] = {}
+        self._cutoffs: dict[Target, Cutoff] = {}
+        self._first_arrivals: dict[tuple[Target, int], int] = {}
+        """By target and time of sending, which is what a repeat has in common with the first delivery."""
+        self.latest = NEVER
+        """Nothing that arrived after this is erased for having arrived early."""
         self._add(store.facts("deletions"))
 
     def on_change(self, change: Change) -> None:
         self._add(change.added["deletions"].values())
 
     def _add(self, deletions: Iterable[DeletionFact]) -> None:
-        self._until.update((each.identity(), each.time) for each in deletions if each.order == UNTIMED)
+        for deletion in _untimed(deletions):
+            target, (arrived, sent) = _terms(deletion)
+            self._cutoffs[target] = max(self._cutoffs.get(target, (NEVER, NEVER)), (arrived, sent))
+            self.latest = max(self.latest, arrived)
+            if deletion.row:
+                self._first_arrivals[target, sent] = arrived
+            else:
+                self._first_arrivals.setdefault((target, deletion.time), deletion.time)
 
     def reaching_ahead(self, facts: list[Fact]) -> list[Fact]:
         """New facts, and what makes each deletion with no time also reach the rows that are dated ahead."""
-        untimed = [fact for fact in facts if type(fact) is DeletionFact and fact.order == UNTIMED]
-        return facts + [row for deletion in untimed for row in self.ahead_of(deletion)]
+        return facts + [row for deletion in _untimed(facts) for row in self._ahead_of(deletion)]
 
-    def ahead_of(self, deletion: DeletionFact) -> list[DeletionFact]:
-        """Deletions for the rows that were stored before an untimed deletion, but are dated after it.
+    def received(self, facts: list[Fact]) -> list[Fact]:
+        """New facts from Kafka, where a deletion with no time is dated by its producer's clock.
 
-        Naming each row spares what the user writes next, which moving the deletion's time would not.
+        If that clock is wrong, the deletion gets a receipt that says when it first arrived.
         """
-        if self._store.ahead <= deletion.time:
+        checked: list[Fact] = []
+        for fact in facts:
+            if type(fact) is DeletionFact and fact.order == UNTIMED:
+                target, sent = fact.identity(), fact.time
+                arrived = self._first_arrivals.setdefault((target, sent), fact.arrived)
+                if not 0 <= arrived - sent <= _TRANSIT:
+                    checked.append(DeletionFact(arrived, UNTIMED, arrived, row=(RECEIPT, *target, str(sent))))
+                    fact.time = min(sent, arrived - 1)
+            checked.append(fact)
+        return checked
+
+    def sift(self, facts: Sequence[Fact]) -> list[Fact]:
+        """New facts, with a deletion in place of each that arrived before a deletion that is already applied."""
+        kept = []
+        for fact in facts:
+            if not self._reaches(fact):
+                kept.append(fact)
+            # A repeat may seem to have arrived sooner than it did. The stored copy knows.
+            elif not any(
+                row.version() == fact.version() and not self._reaches(row) for row in self._stored(fact)
+            ):
+                kept.append(_row_deletion(fact))
+        return kept
+
+    def concerns(self, facts: Sequence[Fact]) -> bool:
+        """Whether applying these may leave rows for `overtaken`."""
+        return any(_untimed(facts)) or any(map(self._reaches, facts))
+
+    def overtaken(self, applied: Sequence[Fact]) -> list[DeletionFact]:
+        """Deletions for the rows that these facts left, though a deletion with no time arrived after them."""
+        rows = [row for fact in applied if self._reaches(fact) for row in self._stored(fact)]
+        found = [_row_deletion(row) for row in rows if self._reaches(row)]
+        found += [row for deletion in _untimed(applied) for row in self._ahead_of(deletion)]
+        return list({deletion.row: deletion for deletion in found}.values())
+
+    def _reaches(self, fact: Fact) -> bool:
+        if fact.arrived > self.latest:
+            return False
+        moment, cutoffs = (fact.arrived, fact.time), self._cutoffs
+        return any(target in cutoffs and moment <= cutoffs[target] for target in targets(fact))
+
+    def _stored(self, fact: Fact) -> Iterator[Any]:
+        return filter(None, self._store.get(fact.table, [pack(fact.identity())]))
+
+    def _ahead_of(self, deletion: DeletionFact) -> list[DeletionFact]:
+        target, cutoff = _terms(deletion)
+        if not deletion.row and self._store.ahead <= deletion.time:
             return []
+        erased_until = min(cutoff[0] - 1, cutoff[1]) if deletion.row else deletion.time
         return [
             _row_deletion(fact)
-            for fact in self._erasures.stored_for(deletion)
-            if fact.arrived <= deletion.time < fact.time
+            for fact in self._erasures.stored_for(DeletionFact(0, 0, 0, *target))
+            if fact.time > erased_until and (fact.arrived, fact.time) <= cutoff
         ]
 
-    def overtaken(self, change: Change) -> list[DeletionFact]:
-        """The same, for rows and untimed deletions that passed each other on their different topics."""
-        added, untimed = change.added, self._until
-        found = [
-            row
-            for each in added["deletions"].values()
-            if each.order == UNTIMED
-            for row in self.ahead_of(each)
-        ]
-        if untimed:
-            ahead = [fact for rows in added.values() for fact in rows.values() if fact.time > fact.arrived]
-            late = [
-                fact
-                for fact in ahead
-                if any(fact.arrived <= untimed.get(each, NEVER) for each in targets(fact))
-            ]
-            found += map(_row_deletion, late)
-        return found
+
+def _untimed(facts: Iterable[Fact]) -> list[DeletionFact]:
+    return [fact for fact in facts if type(fact) is DeletionFact and fact.order == UNTIMED]
+
+
+def _terms(deletion: DeletionFact) -> tuple[tuple[str, str, str], Cutoff]:
+    if deletion.row:
+        _, user, item, post, sent = deletion.row
+        return (user, item, post), (deletion.time, int(sent))
+    return (deletion.user, deletion.item, deletion.post), (deletion.time, LATEST)
 
 
 def _row_deletion(fact: Fact) -> DeletionFact:

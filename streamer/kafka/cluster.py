@@ -9,7 +9,7 @@ from streamer.kafka.clients import NoConnectionError, UnreachableError, started
 from streamer.kafka.facts import log_identity
 from streamer.kafka.sender import Sender
 from streamer.kafka.sources import check_source
-from streamer.kafka.topics import NAMES, compaction_seconds, prepare_topics, size_limits
+from streamer.kafka.topics import NAMES, compaction_seconds, dated_by_producers, prepare_topics, size_limits
 from streamer.settings import Broker
 
 _SLOW_SECONDS = 60
@@ -25,6 +25,7 @@ class Cluster:
     log: str
     compaction_seconds: float
     limits: dict[str, int]
+    dated_by_producers: list[str]
 
     def sender(self) -> Sender:
         return Sender(self.broker, self.partitions, self.limits)
@@ -58,4 +59,6 @@ async def _prepare(broker: Broker, sources: tuple[str, ...]) -> Cluster:
     limits = await size_limits(broker, map(broker.topic, NAMES))
     async with started(Sender(broker, partitions, limits)) as sender:
         log = await log_identity(broker, sender)
-    return Cluster(broker, partitions, log, await compaction_seconds(broker), limits)
+    return Cluster(
+        broker, partitions, log, await compaction_seconds(broker), limits, await dated_by_producers(broker)
+    )

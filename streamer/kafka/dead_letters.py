@@ -11,10 +11,11 @@ from aiokafka import TopicPartition
 from streamer.errors import RefusedError, StreamerError
 from streamer.events import parse_json
 from streamer.kafka.clients import reader, started
-from streamer.kafka.inputs import STAMP_HEADER, stamp_header
+from streamer.kafka.inputs import STAMP_HEADER, stamp_header, times_of
 from streamer.kafka.sender import Record, Sender, TooLargeError, size_of
 from streamer.kafka.topics import INPUTS, existing_topics, size_limits
 from streamer.settings import Broker
+from streamer.units import now
 
 log = logging.getLogger("streamer")
 
@@ -50,7 +51,8 @@ def _dead_letter(record: Any, error: RefusedError) -> Record:
     }
     headers = [(name, value) for name, value in record.headers if not name.startswith(ERRORS)]
     headers += [(ERRORS + name, str(value).encode()) for name, value in context.items()]
-    headers.append(("streamer.timestamp", b"%d" % record.timestamp))
+    time, arrived = times_of(record, now())
+    headers += [("streamer.timestamp", b"%d" % (time // 1000)), ("streamer.arrived", b"%d" % arrived)]
     return record.key, record.value, headers
 
 
@@ -92,12 +94,13 @@ def _letter(record: Any) -> dict[str, Any]:
     time = int(headers.get("streamer.timestamp", record.timestamp)) * 1000
     # With its first stamp, a fixed record takes its old place in time, and sending it twice changes nothing.
     stamp = stamp_header((time, offset, 0, partition << 48 | offset))[0][1].decode()
+    arrived = headers.get("streamer.arrived", str(record.timestamp * 1000))
     letter: dict[str, Any] = {
         "topic": headers.get(ERRORS + "topic"),
         "partition": partition,
         "offset": offset,
         "reason": headers.get(ERRORS + "exception.message"),
-        "stamp": headers.get(STAMP_HEADER, stamp),
+        "stamp": " ".join([*headers.get(STAMP_HEADER, stamp).split(), arrived][:4]),
     }
     if source := resent_source(record):
         letter["source"] = source

@@ -16,7 +16,7 @@ from aiokafka.errors import KafkaError, OffsetOutOfRangeError
 from streamer.engine.state import State
 from streamer.errors import StreamerError
 from streamer.kafka.clients import UnreachableError, closed, reader, started
-from streamer.kafka.sender import NO_HEADERS, Record, Sender
+from streamer.kafka.sender import NO_HEADERS, Record, Sender, leave_out
 from streamer.kafka.starts import START_KEY, Starts
 from streamer.service import Service
 from streamer.settings import Broker
@@ -75,9 +75,10 @@ def _facts_in(records: Sequence[Any], starts: Starts) -> list[Fact]:
 class Tail:
     """Applies the log from the store's offset on. It has no consumer group: the offset is stored with the rows."""
 
-    def __init__(self, broker: Broker, service: Service) -> None:
+    def __init__(self, broker: Broker, service: Service, sender: Sender) -> None:
         self.partition = TopicPartition(broker.topic("facts"), 0)
         self._service = service
+        self._sender = sender
         self._store = service.state.store
         self._consumer = reader(broker, auto_offset_reset="none", isolation_level="read_uncommitted")
         self._advanced = asyncio.Event()
@@ -100,9 +101,18 @@ class Tail:
             # The position can pass the last record, where compaction has removed some.
             offset = await self._consumer.position(self.partition)
             if offset != self._store.offset:
-                await self._service.apply(_facts_in(fetched.get(self.partition, ()), self.starts), offset)
+                await self._apply(_facts_in(fetched.get(self.partition, ()), self.starts), offset)
                 self._advanced.set()
                 await asyncio.sleep(0)
+
+    async def _apply(self, facts: list[Fact], offset: int) -> None:
+        """The offset moves only once the log has the deletions that these facts lead to, so a crash loses none."""
+        untimed = self._service.state.untimed
+        if untimed.concerns(facts):
+            await self._service.apply(facts)
+            facts = [*untimed.overtaken(facts)]
+            await self._sender.send("facts", fact_records(facts), shrink=leave_out)
+        await self._service.apply(facts, offset)
 
     async def _reach(self, offset: int) -> None:
         while self._store.offset < offset:

@@ -39,6 +39,7 @@ class Outbox:
         }
         self._partitions = partitions
         self._oldest = min([fact.time for fact in facts], default=LATEST)
+        self._first_arrival = min([fact.arrived for fact in facts], default=LATEST)
 
     async def refusal(self, sender: Sender) -> TooLargeError | None:
         """Asked before sending, so that an event is stored whole or not at all."""
@@ -49,11 +50,11 @@ class Outbox:
 
     def surviving(self, state: State) -> "Outbox":
         """Less what is erased, whose text must not enter the topics again."""
-        if self._oldest > state.erasures.latest:
+        if self._oldest > state.erasures.latest and self._first_arrival > state.untimed.latest:
             return self
-        facts = (decode(value or b"") for _, value, _ in self.facts)
-        kept = [fact for fact in facts if not state.erasures.cover(fact)]
-        return self if len(kept) == len(self.facts) else Outbox(kept, state.scorers, self._partitions)
+        facts = [decode(value or b"") for _, value, _ in self.facts]
+        kept = state.untimed.sift([fact for fact in facts if not state.erasures.cover(fact)])
+        return self if kept == facts else Outbox(kept, state.scorers, self._partitions)
 
 
 async def deliver(outboxes: Sequence[Outbox], sender: Sender) -> None:

@@ -1,5 +1,6 @@
 """Makes aiokafka survive two things that a broker accepts: a header name that is not UTF-8, and a batch that
 inflates to gigabytes. Either would otherwise stop every worker that fetched it, again on each restart.
+It also gives a record both its times: under LogAppendTime a batch still holds the producer's, which aiokafka drops.
 
 aiokafka has no hook for this, so `harden` replaces names inside it. tests/kafka/test_records.py checks them.
 """
@@ -21,8 +22,17 @@ from aiokafka.record.default_records import _DefaultRecordBatchPy
 MAX_BATCH_BYTES = 32_000_000
 
 _FIELDS = [field.name for field in dataclasses.fields(structs.ConsumerRecord)]
-ConsumerRecord = msgspec.defstruct("ConsumerRecord", _FIELDS, module=__name__, gc=False)
-"""aiokafka's class, but built in C: every post is fetched twice, as input and as a fact."""
+ConsumerRecord: Any = msgspec.defstruct(
+    "ConsumerRecord", [*_FIELDS, ("arrived", Any, None), ("created", Any, None)], module=__name__, gc=False
+)
+"""aiokafka's class, but built in C: every post is fetched twice, as input and as a fact.
+
+Under LogAppendTime, `arrived` is the broker's time in microseconds, and `created` the producer's in milliseconds.
+"""
+
+# Places in the header of a batch.
+_LENGTH, _MAGIC, _FLAGS, _MAX_TIMESTAMP = slice(8, 12), 16, 22, slice(35, 43)
+_LOG_APPEND_TIME = 0x08
 
 
 class Unreadable(bytes):
@@ -39,8 +49,15 @@ class _LenientBuffer(bytearray):
 
 
 class _Batch:
-    def __init__(self, batch: Any, fetched: bytes, position: int) -> None:
-        self._batch, self._fetched, self._position = batch, fetched, position
+    def __init__(self, batch: Any, data: memoryview) -> None:
+        self._batch, self._data = batch, data
+        self.appended = None
+        if data[_MAGIC] >= 2 and data[_FLAGS] & _LOG_APPEND_TIME:
+            self.appended = int.from_bytes(data[_MAX_TIMESTAMP], "big")
+
+    def _as_produced(self) -> bytes:
+        data = self._data
+        return b"".join([data[:_FLAGS], bytes([data[_FLAGS] & ~_LOG_APPEND_TIME]), data[_FLAGS + 1 :]])
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._batch, name)
@@ -50,7 +67,8 @@ class _Batch:
 
     def __iter__(self) -> Iterator[Any]:
         try:
-            return iter(list(self._batch))
+            batch = default_records.DefaultRecordBatch(self._as_produced()) if self.appended else self._batch
+            return iter(list(batch))
         except UnicodeDecodeError:
             return self._read_leniently()
         except cramjam.DecompressionError:
@@ -60,10 +78,7 @@ class _Batch:
 
     def _read_leniently(self) -> Iterator[Any]:
         """With aiokafka's slow reader, which unlike the compiled one takes its bytes from a Python object."""
-        start = end = 0
-        for _ in range(self._position):  # a batch starts with its offset, and the length of the rest
-            start, end = end, end + 12 + int.from_bytes(self._fetched[end + 8 : end + 12], "big")
-        batch: Any = _DefaultRecordBatchPy(self._fetched[start:end])
+        batch: Any = _DefaultRecordBatchPy(self._as_produced())
         batch._maybe_uncompress()
         batch._buffer = _LenientBuffer(batch._buffer)
         return iter(batch)
@@ -71,13 +86,32 @@ class _Batch:
 
 class _Batches:
     def __init__(self, fetched: bytes) -> None:
-        self._fetched, self._position = fetched, 0
+        self._rest = memoryview(fetched)
         self._batches = batches = memory_records.MemoryRecords(fetched)
         self.has_next, self.size_in_bytes = batches.has_next, batches.size_in_bytes
 
     def next_batch(self) -> _Batch:
-        self._position += 1
-        return _Batch(self._batches.next_batch(), self._fetched, self._position)
+        size = _LENGTH.stop + int.from_bytes(self._rest[_LENGTH], "big")
+        self.current, self._rest = _Batch(self._batches.next_batch(), self._rest[:size]), self._rest[size:]
+        return self.current
+
+
+def _consumer_record(self: Any, partition: Any, record: Any) -> Any:
+    key, value, time, appended = record.key, record.value, record.timestamp, self._records.current.appended
+    return ConsumerRecord(
+        *partition,
+        record.offset,
+        appended or time,
+        1 if appended else 0,
+        self._key_deserializer(key) if self._key_deserializer else key,
+        self._value_deserializer(value) if self._value_deserializer else value,
+        record.checksum,
+        -1 if key is None else len(key),
+        -1 if value is None else len(value),
+        tuple(record.headers),
+        appended and appended * 1000,
+        time if appended and time > 0 else None,
+    )
 
 
 def _capped(codec: Any) -> Callable[[Any], bytes]:
@@ -91,6 +125,6 @@ def _capped(codec: Any) -> Callable[[Any], bytes]:
 def harden() -> None:
     """Snappy needs no cap: it inflates about twenty times at most."""
     fetcher.MemoryRecords = _Batches
-    fetcher.ConsumerRecord = ConsumerRecord
+    fetcher.PartitionRecords._consumer_record = _consumer_record
     for name in ("gzip", "lz4", "zstd"):
         setattr(default_records, f"{name}_decode", _capped(getattr(cramjam, name)))

@@ -6,8 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from streamer.engine.intake import facts_of
+from streamer.engine.stamps import Stamp
 from streamer.errors import RefusedError
-from streamer.events import Kind, Layout
+from streamer.events import Event, Kind, Layout
+from streamer.kafka.arrivals import Arrivals
 from streamer.kafka.assistant import Assistant
 from streamer.kafka.dead_letters import resent_source, send_dead_letters
 from streamer.kafka.facts import Tail
@@ -16,6 +19,7 @@ from streamer.kafka.ledger import Batch
 from streamer.kafka.outbox import Outbox, Scored, deliver, score_records
 from streamer.kafka.sender import Sender, TooLargeError
 from streamer.service import Service
+from streamer.store.facts import Fact
 
 _WORTH_ASSISTING = 500
 """So many records of one topic in one fetch mean a backlog."""
@@ -29,6 +33,7 @@ class ScoringAgent:
         service: Service,
         sender: Sender,
         tail: Tail,
+        arrivals: Arrivals,
         layouts: dict[str, tuple[Kind, Layout[Any]]],
         check_topic: Callable[[str], Awaitable[None]] | None = None,
     ) -> None:
@@ -36,6 +41,7 @@ class ScoringAgent:
         self._state = service.state
         self._sender = sender
         self._tail = tail
+        self._arrivals = arrivals
         self._layouts = layouts
         self._check_topic = check_topic
         self._unchecked = set(layouts) if check_topic else set()
@@ -45,6 +51,7 @@ class ScoringAgent:
 
     def look_ahead(self, batch: Batch) -> None:
         """Start on a large batch while those before it are handled. Deletions need the state, so they stay."""
+        self._arrivals.mark(batch)
         for topic, records in self._by_layout(batch)[0].items():
             if len(records) >= _WORTH_ASSISTING and self._layouts[topic][0] != "deletion":
                 batch.begun[topic] = self.assistant.offer(topic, records)
@@ -106,7 +113,7 @@ class ScoringAgent:
     async def _score_fitting(self, topic: str, records: Sequence[Any]) -> AsyncIterator[Scored]:
         """Halves the records until those are found whose facts or ratings are too large, and refuses those."""
         state, layout = self._state, self._layouts[topic][1]
-        scored = score_records(records, layout, state.scorers, self._partitions, state.facts_of)
+        scored = score_records(records, layout, state.scorers, self._partitions, self._facts_of)
         scored.outbox = scored.outbox.surviving(state)
         if not (error := await scored.outbox.refusal(self._sender)):
             yield scored
@@ -118,6 +125,9 @@ class ScoringAgent:
                 await asyncio.sleep(0)
                 async for scored in self._score_fitting(topic, half):
                     yield scored
+
+    def _facts_of(self, events: Sequence[Event], stamps: Sequence[Stamp]) -> list[Fact]:
+        return self._state.untimed.received(facts_of(events, stamps))
 
     def _count(self, topic: str, scored: Scored) -> None:
         kind, metrics = self._layouts[topic][0], self._service.metrics

@@ -39,11 +39,10 @@ class Starts:
             return []
         async with started(admin(broker)) as client:
             partitions = await partitions_of(client, topics)
-            committed = await client.list_consumer_group_offsets(broker.topic("sources"))
-        async with started(reader(broker)) as consumer:
+        async with started(reader(broker, group_id=broker.topic("sources"))) as consumer:
             offsets = await consumer.beginning_offsets(partitions)
             if sources.start == "latest":
-                read = {partition.topic for partition in committed}
+                read = {each.topic for each in partitions if await consumer.committed(each) is not None}
                 offsets |= await consumer.end_offsets([each for each in partitions if each.topic not in read])
         starts: dict[str, dict[int, int]] = {}
         for (topic, number), offset in offsets.items():

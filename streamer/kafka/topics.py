@@ -26,9 +26,11 @@ _DAY = 24 * _HOUR
 # Kafka deletes whole segments, so a record stays for its retention plus the life of its segment.
 _WEEK = {"retention.ms": 7 * _DAY, "segment.ms": _DAY}
 _ONE_DAY = {"retention.ms": _DAY, "segment.ms": _DAY}
+_TIMESTAMPS, _BY_BROKER = "message.timestamp.type", "LogAppendTime"
+"""So that retention counts from a record's arrival, however old or far ahead its producer dates it."""
 _CONFIGS: dict[str, dict[str, Any]] = {
-    **dict.fromkeys(INPUTS, _WEEK),
-    "requests": _ONE_DAY,
+    **dict.fromkeys(INPUTS, _WEEK | {_TIMESTAMPS: _BY_BROKER}),
+    "requests": _ONE_DAY | {_TIMESTAMPS: _BY_BROKER},
     "facts": {"cleanup.policy": "compact", "max.compaction.lag.ms": _DAY},
     "ratings": _WEEK,
     "recommendations": {"cleanup.policy": "compact", "max.compaction.lag.ms": _DAY},
@@ -37,6 +39,8 @@ _CONFIGS: dict[str, dict[str, Any]] = {
 }
 NAMES = tuple(_CONFIGS)
 _SINGLE = ("facts", "dead-letters", "items", "deletions")  # each partition adds to the cost of every fetch
+_SET_ON_TOPIC = 1
+"""The source of a setting that is the topic's own."""
 _NO_LAG_LIMIT = str(2**63 - 1)
 
 
@@ -58,6 +62,8 @@ async def prepare_topics(broker: Broker, sources: Iterable[str] = ()) -> dict[st
                 "The new topics did not appear within ten seconds; check the broker's log."
             )
         await _check(client, broker, existing)
+        for name in (*INPUTS, "requests"):
+            await _date_by_broker(client, broker, broker.topic(name))
     return existing
 
 
@@ -131,12 +137,39 @@ async def compaction_seconds(broker: Broker) -> float:
         )
 
 
+async def dated_by_producers(broker: Broker) -> list[str]:
+    """The input topics that could not be given the broker's timestamps."""
+    async with started(admin(broker)) as client:
+        topics = map(broker.topic, INPUTS)
+        return [topic for topic in topics if (await _configs_of(client, topic))[_TIMESTAMPS] != _BY_BROKER]
+
+
+async def _date_by_broker(client: AIOKafkaAdminClient, broker: Broker, topic: str) -> None:
+    """For a topic that its user or an earlier release made. The request replaces all of the topic's own settings."""
+    entries = await _settings_of(client, topic)
+    if (_TIMESTAMPS, _BY_BROKER) in [(name, value) for name, value, *_ in entries]:
+        return
+    own = {name: value for name, value, _, source, *_ in entries if source == _SET_ON_TOPIC}
+    resource = ConfigResource(ConfigResourceType.TOPIC, topic, own | {_TIMESTAMPS: _BY_BROKER})
+    (answer,) = await client.alter_configs([resource])
+    if code := answer.resources[0][0]:
+        log.warning(
+            f"Retention can remove unread records with old timestamps from {topic}, whose settings cannot be "
+            f"changed ({for_code(code).__name__}). Run: kafka-configs.sh --bootstrap-server {broker.hosts} "
+            f"--alter --entity-type topics --entity-name {topic} --add-config {_TIMESTAMPS}={_BY_BROKER}"
+        )
+
+
 async def _configs_of(client: AIOKafkaAdminClient, topic: str) -> dict[str, str]:
+    return {name: value for name, value, *_ in await _settings_of(client, topic)}
+
+
+async def _settings_of(client: AIOKafkaAdminClient, topic: str) -> list[Any]:
     for _ in range(50):
         (answer,) = await client.describe_configs([ConfigResource(ConfigResourceType.TOPIC, topic)])
         code, _, _, _, entries = answer.resources[0]
         if not code:
-            return {name: value for name, value, *_ in entries}
+            return entries
         if not for_code(code).retriable:
             break
         await asyncio.sleep(0.1)

@@ -11,10 +11,11 @@ from aiokafka import TopicPartition
 
 from streamer.engine import Engine
 from streamer.errors import StreamerError
+from streamer.kafka.arrivals import Arrivals
 from streamer.kafka.batching import BatchApp
 from streamer.kafka.clients import explained
 from streamer.kafka.cluster import Cluster
-from streamer.kafka.facts import Tail, collect_garbage, fact_records, keep_rolling
+from streamer.kafka.facts import Tail, collect_garbage, keep_rolling
 from streamer.kafka.gaps import Gaps
 from streamer.kafka.inputs import own_layouts, source_layouts
 from streamer.kafka.lag import LagWatch
@@ -27,7 +28,6 @@ from streamer.kafka.sources import check_source
 from streamer.service import Service, UnavailableError
 from streamer.settings import Sources, Work
 from streamer.store.facts import Fact, ScorerFact
-from streamer.store.store import Change
 
 log = logging.getLogger("streamer")
 
@@ -51,7 +51,7 @@ class Worker(Service):
         self._warned: dict[str, float] = {}
         for name in ("facts", "recommendations", "responses", "dead-letters"):
             self.metrics.too_large.labels(broker.topic(name))
-        self._tail = tail = Tail(broker, self)
+        self._tail = tail = Tail(broker, self, sender)
         self._publisher = Publisher(self, broker, sender, work)
         self._watch = LagWatch(broker, self.metrics, self._progress)
         self._settled_at = monotonic()
@@ -75,7 +75,14 @@ class Worker(Service):
             gathers=False,
         )
         prediction.on_partitions_assigned.connect(self._on_requests_assigned)
-        scoring = partial(ScoringAgent, self, sender, tail)
+        self._arrivals = Arrivals(
+            broker,
+            self.state.store.tables,
+            [*from_sources, *cluster.dated_by_producers],
+            from_sources,
+            [topic for topic, (kind, _) in (layouts | from_sources).items() if kind == "deletion"],
+        )
+        scoring = partial(ScoringAgent, self, sender, tail, self._arrivals)
         self._agents = [agent := scoring(layouts | from_sources)]
         self._apps = [prediction, app("scoring", layouts, agent, on_fetch=agent.look_ahead)]
         if from_sources:
@@ -100,11 +107,6 @@ class Worker(Service):
         ):  # a rebalance may wait out a dead worker's session
             return f"a consumer has been without its group for {seconds:.0f} seconds"
         return None
-
-    def _on_change(self, change: Change) -> None:
-        super()._on_change(change)
-        if deletions := self.state.erasures.overtaken(change):
-            self.spawn(self._sender.send("facts", fact_records(deletions)))
 
     def _on_shrunk(self, error: TooLargeError) -> None:
         self.metrics.too_large.labels(error.topic).inc()
@@ -162,6 +164,8 @@ class Worker(Service):
         await self._tail.check_reaches_store()
         self.spawn(self._tail.run())
         self.spawn(self._watch.run())
+        self.spawn(self._arrivals.run())
+        await self._arrivals.begun.wait()
         await self._tail.catch_up()
         if starts := await self._tail.starts.missing(self._broker, self._sources):
             await self._sender.send("facts", starts)

@@ -33,12 +33,12 @@ class Metrics:
         )
         self.applied = BatchHistogram(
             "streamer_applied_seconds",
-            "From a review's Kafka timestamp, or its arrival over HTTP, until this worker's reads see it.",
+            "From a review's arrival, on Kafka or over HTTP, until this worker's reads see it.",
             _steps(-3, 2),
         )
         self.published = BatchHistogram(
             "streamer_published_seconds",
-            "From a review's Kafka timestamp until its author's list on the topic takes it into account.",
+            "From a review's arrival until its author's list on the topic takes it into account.",
             _steps(-3, 2),
         )
         for collector in (self.scoring, self.applied, self.published, _StateCollector(state)):

@@ -137,6 +137,8 @@ class ItemFact(Fact, tag=4):
 
 UNTIMED = 1
 """The `order` of a deletion that was sent with no time. Any other has 0."""
+RECEIPT = "receipt"
+"""Starts the `row` of a deletion that only says when another arrived: then come its user, item, post and timestamp."""
 
 
 class DeletionFact(Fact, tag=5):

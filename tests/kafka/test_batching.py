@@ -35,6 +35,7 @@ from tests.support.basics import PATIENCE
         (aiokafka.AIOKafkaProducer.__init__, "self._message_accumulator ="),
         (aiokafka.AIOKafkaProducer.__init__, "self._txn_manager ="),
         (aiokafka.producer.message_accumulator.MessageAccumulator._pop_batch, "increment_sequence_number("),
+        (aiokafka.consumer.fetcher.PartitionRecords._unpack_records, "self._consumer_record(tp, record)"),
         (aiokafka.AIOKafkaConsumer.__init__, "self._subscription ="),
         (aiokafka.consumer.subscription_state.Assignment, "def state_value("),
     ],

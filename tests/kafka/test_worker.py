@@ -165,8 +165,10 @@ def test_a_record_with_no_time_takes_its_kafka_timestamp(topics, worker):
 
 @pytest.mark.parametrize("compression", ["gzip", "snappy", "lz4", "zstd"])
 def test_compressed_records_are_read(topics, worker, compression):
-    topics.produce("posts", [{"user": compression, "item": "a", "text": "good " * 200}], compression)
+    post = {"user": compression, "item": "a", "text": "good " * 200}
+    topics.produce("posts", [post], compression, timestamp_ms=10**12)
     eventually(lambda: rated(worker, compression))
+    assert worker.get(f"/v1/users/{compression}")["ratings"][0]["time"] == "2001-09-09T01:46:40Z"
 
 
 def test_an_aborted_transaction_has_no_effect_and_leaves_no_lag(topics, worker):
@@ -204,13 +206,3 @@ def test_a_stray_record_on_the_facts_topic_is_skipped(topics, worker):
     topics.produce("posts", [{"user": "after", "item": "a", "stars": 3}])
     eventually(lambda: rated(worker, "after"))
     assert "Skipping offset" in worker.output
-
-
-def test_a_deletion_with_no_time_erases_a_post_dated_ahead_that_it_overtook(topics, worker):
-    sent = int(time.time() * 1000)
-    deletions = worker.status()["deletions"] + 1
-    topics.produce("deletions", [{"user": "hasty"}], timestamp_ms=sent)
-    eventually(lambda: worker.status()["deletions"] == deletions)
-    ahead = {"user": "hasty", "item": "a", "stars": 3, "time": sent + 600_000}
-    topics.produce("posts", [ahead], timestamp_ms=sent - 300)
-    eventually(lambda: worker.status()["deletions"] > deletions and not rated(worker, "hasty"))

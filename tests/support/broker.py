@@ -50,6 +50,10 @@ class JarBroker:
         self.wait()
         return self
 
+    def tool(self, name, *arguments):
+        command = [SCRIPT, "tool", name, "--bootstrap-server", self.hosts, *arguments]
+        subprocess.run(command, check=True, timeout=PATIENCE)
+
     def kill(self):
         self.process.kill()
         self.process.wait()
