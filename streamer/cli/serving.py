@@ -8,9 +8,11 @@ import typer
 from streamer.choices import Method
 from streamer.cli.options import (
     DEFAULT_DATA,
+    IGNORE,
     MAP,
     SCALE,
     SET,
+    UNRATED,
     BrokerFlags,
     Data,
     FieldFlags,
@@ -33,6 +35,8 @@ class SourceFlags(FieldFlags):
     map_: Annotated[list[str] | None, setting("--map", **MAP)] = None
     set_: Annotated[list[str] | None, setting("--set", **SET)] = None
     scale: Annotated[str | None, setting("--scale", **SCALE)] = None
+    ignore: Annotated[list[str] | None, setting("--ignore", **IGNORE)] = None
+    unrated: Annotated[float | None, setting("--unrated", **UNRATED)] = None
     source: Annotated[
         list[str] | None, setting("--source", "Also read this topic of yours.", metavar="TOPIC:KIND")
     ] = None
@@ -43,8 +47,10 @@ class SourceFlags(FieldFlags):
     def settings(self) -> Sources:
         topics = [entry.partition(":") for entry in self.source or ()]
         layout = self.layout()
-        if not topics and any(layout.values()):
-            raise StreamerError("--map, --set and --scale say how to read a --source, and none is given.")
+        if not topics and (any(layout.values()) or self.unrated is not None):
+            raise StreamerError(
+                "--map, --set, --ignore, --unrated and --scale say how to read a --source, and none is given."
+            )
         return Sources({topic: kind or "post" for topic, _, kind in topics}, start=self.start, **layout)
 
 

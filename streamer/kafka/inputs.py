@@ -6,6 +6,7 @@ from typing import Any
 from streamer.engine.stamps import Stamp
 from streamer.errors import RefusedError, StreamerError
 from streamer.events import MODELS, Deletion, Event, Kind, Layout, parse_json
+from streamer.events.layout import shared_layout
 from streamer.kafka.records import MAX_BATCH_BYTES, Unreadable
 from streamer.kafka.sender import Headers
 from streamer.kafka.topics import INPUTS
@@ -31,15 +32,11 @@ def source_layouts(sources: Sources) -> dict[str, tuple[Kind, Layout[Any]]]:
     kinds: dict[str, Any] = dict(sources.topics)
     if unknown := set(kinds.values()) - MODELS.keys():
         raise StreamerError(f"A source's kind is one of {', '.join(MODELS)}, and not {min(unknown)!r}.")
-    known = {field for kind in kinds.values() for field in MODELS[kind].model_fields}
-
-    def layout(kind: Kind) -> Layout[Any]:
-        others = known - MODELS[kind].model_fields.keys()
-        mapping = {field: name for field, name in sources.mapping.items() if field not in others}
-        fixed = {field: value for field, value in sources.fixed.items() if field not in others}
-        return Layout(MODELS[kind], mapping=mapping, fixed=fixed, scale=sources.scale)
-
-    return {topic: (kind, layout(kind)) for topic, kind in kinds.items()}
+    models = [MODELS[kind] for kind in kinds.values()]
+    return {
+        topic: (kind, shared_layout(MODELS[kind], models, **sources.layout()))
+        for topic, kind in kinds.items()
+    }
 
 
 def read_value(value: bytes | None, layout: Layout[Any]) -> Any:

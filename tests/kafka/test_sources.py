@@ -46,6 +46,18 @@ def test_a_dry_run_that_refuses_every_record_fails(topics, flags):
     assert "has no user" in done.stdout and "shop would be refused" in done.stderr
 
 
+def test_a_sources_deletion_erases_one_review_or_is_refused_for_a_field_that_is_not_understood(topics):
+    for name in ("shop", "gone"):
+        topics.create(name)
+    topics.produce("gone", [{"user_id": "a", "reviewUuid": "r1", "reason": "spam"}])
+    sources = [f"--source={topics.prefix}{each}" for each in ("shop:post", "gone:deletion")]
+    command = ["serve", *topics.flags, *sources, "--dry-run"]
+    (row,) = streamer_json(*command, "--ignore", "reason", status=1)
+    assert "reviewUuid" in row["refused"]
+    (row,) = streamer_json(*command, "--ignore", "reason", "--map", "id=reviewUuid")
+    assert row["event"] == {"user": "a", "post": "r1"}
+
+
 def test_from_latest_skips_only_what_was_there_the_first_time(topics, flags, server):
     for partition in (0, 1):
         topics.produce("shop", [review("past")], partition=partition)
