@@ -7,8 +7,9 @@ time instead would also erase what the user writes next.
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from streamer.engine.erasures import NEVER, Erasures, targets
+from streamer.engine.erasures import NEVER, Erasures
 from streamer.store.codec import pack
+from streamer.store.deletions import targets
 from streamer.store.facts import RECEIPT, UNTIMED, DeletionFact, Fact
 from streamer.store.store import Change, Store
 from streamer.units import LATEST, SECOND, now

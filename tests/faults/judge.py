@@ -1,6 +1,7 @@
 """The one judge of every fault: after a quiet pass, all is as in a clean run under the same scorer."""
 
 from contextlib import closing, contextmanager
+from itertools import zip_longest
 
 from streamer import Engine
 from streamer.store.store import Store
@@ -26,7 +27,8 @@ def clean_run(events, folder, extra_facts=()):
 def assert_like_clean(server, clean):
     assert stored(server.data) == facts(clean.state.store)
     for user in clean.users():
-        assert server.items(user, reviews=1) == clean.recommend(user, reviews=1)["items"]
+        served, expected = server.items(user, reviews=1), clean.recommend(user, reviews=1)["items"]
+        assert served == expected, next(pair for pair in zip_longest(served, expected) if pair[0] != pair[1])
         assert server.get(f"/v1/users/{user}") == clean.profile(user)
 
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from streamer import Item
+from streamer import Deletion, Item
 from tests.faults.judge import judge
 from tests.faults.load import KafkaLoad
 from tests.support.basics import PATIENCE, eventually, free_ports
@@ -22,7 +22,9 @@ def wait_for_progress(worker):
 def test_a_worker_outlasts_a_restart_and_an_outage_of_its_broker(tmp_path, server, rng, long):
     with JarBroker(tmp_path / "kafka") as broker:
         topics = Topics(broker.hosts).prepare()
-        worker = server(*topics.flags, "--stall-seconds", 20).start()
+        topics.create("gone")
+        source = f"--source={topics.prefix}gone:deletion"
+        worker = server(*topics.flags, source, "--stall-seconds", 20).start()
         late = {"item": "x", "title": "Sent in an outage", "time": 1}
         with KafkaLoad(topics, rng) as load:
             for away in (0, 30, 90) if long else (0,):
@@ -36,6 +38,8 @@ def test_a_worker_outlasts_a_restart_and_an_outage_of_its_broker(tmp_path, serve
                 broker.start()
                 eventually(lambda: worker.http.post("/v1/items", json=late).status_code == 200)
         load.events.append(Item(**late))
+        topics.produce("gone", [{"user": "user-2", "time": 1_750_000_100}])
+        load.events.append(Deletion(user="user-2", time=1_750_000_100))
         judge(topics, [worker], load)
 
 
