@@ -1,13 +1,13 @@
 """Deletions: which facts they cover, and which stored rows they reach."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from streamer.recommend import Index
 from streamer.store.codec import pack
 from streamer.store.deletions import targets
 from streamer.store.facts import FACT_TYPES, DeletionFact, Fact
-from streamer.store.store import Change, Store
+from streamer.store.store import Store
 from streamer.units import UNDATED
 
 NEVER = UNDATED - 1
@@ -16,9 +16,6 @@ _LARGE = 1_000
 
 class Erasures:
     """The time up to which each target is erased. Deletions are kept for ever, as late facts may yet come."""
-
-    overtaken: Callable[[Change], list[DeletionFact]]
-    """Forwards to `State.untimed`."""
 
     def __init__(self, store: Store, index: Index) -> None:
         self._store = store

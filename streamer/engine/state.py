@@ -41,7 +41,6 @@ class State:
             self.erasures = Erasures(store, self.index)
             self.untimed = Untimed(store, self.erasures)
             self.listeners.append(self.untimed.on_change)
-            self.erasures.overtaken = self.untimed.overtaken
             self.ratings = Ratings(store, self.index, self.scorers)
             self.purge = Purge(store.tables)
             self.ratings.load()
@@ -50,8 +49,7 @@ class State:
             while some := contacts(islice(interactions, 50_000)):
                 self.index.add_interactions(some)
             self._describe((), store.facts("items"))
-            if read_only or not log:  # a worker's log delivers them again, before it is ready
-                self._finish_deletions()
+            self._finish_deletions()
         except BaseException:
             store.close()
             raise

@@ -144,9 +144,13 @@ def outcome(engine):
     )
 
 
-@pytest.mark.parametrize("log", [None, "a log"])
 @pytest.mark.parametrize(
-    "deletion", [Deletion(user="bot"), Deletion(item="hit"), Deletion(item="hit", time=T + 1100)]
+    ("deletion", "log"),
+    [
+        (Deletion(user="bot"), None),
+        (Deletion(item="hit"), "a log"),
+        (Deletion(item="hit", time=T + 1100), None),
+    ],
 )
 def test_a_deletion_that_is_cut_short_twice_is_whole_for_readers_dumps_and_the_next_writer(
     tmp_path, monkeypatch, deletion, log
@@ -171,18 +175,14 @@ def test_a_deletion_that_is_cut_short_twice_is_whole_for_readers_dumps_and_the_n
 
     def killed_after_a_step(state, deletions, erode=State.erode):
         next(erode(state, deletions))
-        if log:  # a writer with no log erodes as it opens, and closes the store if that fails
-            state.store.close()
         raise SystemExit
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(State, "erode", killed_after_a_step)
-        Engine(tmp_path, log=log).state.erode(erasing)
+        Engine(tmp_path, log=log)
     assert_whole_for_readers()
 
     with Engine(tmp_path, log=log) as writer:
-        if log:
-            writer.state.apply(erasing)
         assert outcome(writer) == expected
         assert not writer.state.store.unfinished.deletions
     assert_whole_for_readers()
