@@ -69,8 +69,10 @@ def export(
             )
         store = Store(data, read_only=True)
         with open_output(file) as output:
-            output.writelines(dump(store))
-        count = store.counts.total() - store.counts["examples"]
+            count = -2  # the first and the last line are no facts
+            for line in dump(store):
+                output.write(line)
+                count += 1
         store.close()
     else:
         from streamer.engine import Engine

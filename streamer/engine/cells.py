@@ -45,6 +45,10 @@ def cell_of(post: PostFact) -> Cell:
     return 0, 0, VISIT, flags, visits, helpful, time, time
 
 
+def is_rating(post: PostFact) -> bool:
+    return cell_of(post)[_GRADE] != VISIT
+
+
 def _last(cell: Cell) -> tuple[bool, int]:
     """Only a verdict or a visit renews an earlier one."""
     return cell[_GRADE] >= TEXT or cell[_VISITS] > 0, cell[_LAST]

@@ -18,7 +18,7 @@ from streamer.engine.scorers import setting_facts
 from streamer.engine.stamps import live_stamps
 from streamer.engine.state import State
 from streamer.engine.status import Status, status_of
-from streamer.engine.training import learn_now
+from streamer.engine.training import learn_now, training_is_due
 from streamer.errors import StreamerError
 from streamer.events import Event, Method, Query, ReviewMethod
 from streamer.events.answers import (
@@ -73,6 +73,8 @@ class Engine:
         try:
             self._desk = ReviewDesk(self.state)
             self._desk.use_encoder(encoder)
+            if self.state.scorers.outdated and not (read_only or log) and training_is_due(self.state):
+                self.train()  # with Kafka, one worker's trainer does it for all
         except BaseException:
             self.close(purge=False)
             raise
@@ -212,8 +214,9 @@ class Engine:
             }
             for row, (stars, confidence, grade, time) in zip(newest.tolist(), shown, strict=True)
         ]
+        visited = int(np.count_nonzero((cells["grade"] == methods.VISIT) & (cells["visits"] > 0)))
         mean = weighted / weight / SCALE if count else None
-        return {"user": user, "mean": mean, "count": count, "visited": len(items) - count, "ratings": ratings}
+        return {"user": user, "mean": mean, "count": count, "visited": visited, "ratings": ratings}
 
     def users(self) -> list[str]:
         """Everyone who has posted, checked in or interacted, in order of id."""

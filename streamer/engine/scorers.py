@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from streamer.engine.cells import is_rating
 from streamer.errors import StreamerError
 from streamer.events.answers import Rating
 from streamer.store.facts import Fact, PostFact, Score, ScorerFact
@@ -171,7 +172,7 @@ class Scorers:
             if post.stars:
                 stars, confidence, read = post.stars, post.confidence, 1
                 _, _, words, ptc, dpl, _ = next(features) if post.text else _NO_TEXT
-            elif post.score:
+            elif post.score and (post.action == "visit" or is_rating(post)):
                 stars, confidence, words, ptc, dpl, read = post.score
             else:
                 continue

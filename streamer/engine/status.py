@@ -6,7 +6,6 @@ from typing_extensions import TypedDict
 
 from streamer.engine.scorers import Scorers
 from streamer.engine.state import State
-from streamer.store.codec import FORMAT
 from streamer.text import MIN_POSTS
 
 _MUCH_UNREAD = 0.2
@@ -70,7 +69,7 @@ def status_of(state: State) -> Status:
     read, unread = state.index.text_counts()
     unread_share = unread / max(read + unread, 1)
     return {
-        "format": FORMAT,
+        "format": store.folder.format,
         "log": store.folder.log,
         "offset": store.offset,
         "users": held["users"],

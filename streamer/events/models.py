@@ -20,9 +20,26 @@ from streamer.events.fields import (
     read_number,
 )
 from streamer.events.names import ACTION_FIELDS, action_named, is_about_an_action
+from streamer.events.values import plain
 
 
-class Post(BaseModel):
+class _FromPython(BaseModel):
+    """In a call, NaN, NaT and pandas' NA count as left out. Not so in a deletion, which would then erase more."""
+
+    def __init__(self, /, **values: Any) -> None:
+        super().__init__(
+            **{
+                name: value
+                for name, value in values.items()
+                if value is None or type(value) in (str, int) or plain(value) is not None
+            }
+        )
+
+    # As on pydantic's RootModel: records are then validated without a call of `__init__`.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
+
+
+class Post(_FromPython):
     """A review or social post. It needs text or stars. A newer one with the same id is an edit."""
 
     user: Id
@@ -44,7 +61,7 @@ class Post(BaseModel):
         return self
 
 
-class Checkin(BaseModel):
+class Checkin(_FromPython):
     """A visit, or another action on an item. With text it is rated like a post."""
 
     user: Id
@@ -65,7 +82,7 @@ class Checkin(BaseModel):
         return values
 
 
-class Interaction(BaseModel):
+class Interaction(_FromPython):
     """Something `user` did towards `to`: a comment, like or message; friend, unfriend, block or unblock."""
 
     user: Id
@@ -76,7 +93,7 @@ class Interaction(BaseModel):
     time: Time | None = None
 
 
-class Vote(BaseModel):
+class Vote(_FromPython):
     """A reader's vote on a post: 1 sympathetic, -1 not, 0 withdrawn. `item` tells equal post ids apart."""
 
     user: Id
@@ -86,7 +103,7 @@ class Vote(BaseModel):
     time: Time | None = None
 
 
-class Item(BaseModel):
+class Item(_FromPython):
     """What is known of an item. A field that is left out keeps its value."""
 
     item: Id

@@ -44,7 +44,9 @@ class Query(BaseModel):
     category: Ids = Field(default=(), description="Keep only items in any of these categories.")
     near: Place | None = Field(default=None, description="Keep only items near this `lat,lon`.")
     within_km: float | None = Field(default=None, gt=0, description="How near; 10 km if left out.")
-    include_seen: bool = Field(default=False, description="Also list what the user has rated or visited.")
+    include_seen: bool = Field(
+        default=False, description="Also list what the user has rated, visited or returned."
+    )
     reviews: int = Field(
         default=0, ge=0, le=10, description="Attach this many of each item's best reviews for the user."
     )

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from streamer import Checkin, Engine, Item, Post, StreamerError, Vote
+from streamer import Checkin, Deletion, Engine, Item, Post, StreamerError, Vote
 from streamer.engine.intake import facts_of
 from streamer.store.codec import encode
 
@@ -70,6 +70,19 @@ def test_a_value_is_stored_as_the_built_in_one_that_it_stands_for(model, field, 
 def test_a_value_of_the_wrong_kind_is_still_refused(field, value):
     with pytest.raises(ValidationError, match=field):
         Post(**POST | {field: value})
+
+
+@pytest.mark.parametrize("missing", [np.nan, np.float32("nan"), np.datetime64("NaT", "s"), Decimal("NaN")])
+def test_a_missing_value_is_left_out_but_never_widens_a_deletion(missing):
+    def left_out(model, given, optional):
+        return model(**given, **dict.fromkeys(optional.split(), missing)) == model(**given)
+
+    assert left_out(Post, POST, "text confidence helpful id time")
+    assert left_out(Post, {"user": "u", "item": "a", "text": "good"}, "stars")
+    assert left_out(Checkin, {"user": "u", "item": "a"}, "action count")
+    assert left_out(Item, {"item": "a"}, "title categories lat lon hidden")
+    with pytest.raises(ValidationError, match="post"):
+        Deletion(user="u", post=missing)
 
 
 @pytest.mark.parametrize("spell", [int, np.int64, Decimal, np.str_])

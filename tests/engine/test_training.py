@@ -66,3 +66,12 @@ def test_the_default_lexicon_can_be_chosen_again(engine, tmp_path):
     assert engine.score(["zesty"]) != usual
     engine.configure(lexicon="vader")
     assert engine.score(["zesty"]) == usual
+
+
+def test_status_gives_the_share_of_unread_texts_and_what_to_do(engine):
+    engine.add([Post(user="a", item="x", text="Lovely"), Post(user="b", item="x", stars=4)])
+    assert (engine.status()["scorer"]["unread_share"], engine.status()["scorer"]["advice"]) == (0, None)
+    engine.add([Post(user=user, item="x", text="Die Pizza war fantastisch") for user in "cde"])
+    scorer = engine.status()["scorer"]
+    assert scorer["unread_share"] == 0.75
+    assert "posts with stars" in scorer["advice"]

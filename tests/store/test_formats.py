@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from streamer import Engine
+from streamer import Engine, StreamerError
 from streamer.engine.stamps import FileStamps
 from streamer.store.codec import FORMAT, decode, log_key
 from streamer.store.dump import read_dump
@@ -73,3 +73,16 @@ def test_its_dump_restores(sample):
     with Engine() as engine:
         engine.state.apply(read_dump((sample / "dump.jsonl").read_bytes().splitlines()))
         assert_whole(engine, sample)
+
+
+@pytest.mark.parametrize("sample", [1], indirect=True)
+def test_weights_of_the_first_release_are_set_aside_and_then_fitted_again(sample):
+    with Engine(sample / "state", read_only=True) as engine:
+        assert engine.score(["I hate it"])[0]["stars"] < 2
+        assert "streamer train" in engine.status()["scorer"]["advice"]
+    with Engine(sample / "state") as engine:
+        scorer = engine.status()["scorer"]
+        assert (scorer["version"], scorer["advice"]) == (2, None)
+        assert engine.score(["I hate it"])[0]["stars"] < 2
+        with pytest.raises(StreamerError, match="earlier release"):
+            engine.configure(version=1)

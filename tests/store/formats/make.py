@@ -29,6 +29,7 @@ DATED = [
     Item(item="0042", title="A title", categories=["x", "y"], lat=1.5, lon=2.5, hidden=False, time=T),
     Deletion(user="gone", time=T),
 ]
+SINCE_FORMAT_2 = [Checkin(user="u", item="pizza-2", action="dismiss", time=T)]
 UNDATED = [Checkin(user="u", item="cafe-1")] * 2
 """Sent again to an old sample, both must change nothing: derived ids are part of the format."""
 
@@ -52,7 +53,7 @@ def main():
                 state.apply(facts)
                 log.extend(facts)
 
-            events = DATED + Community(users=60, items=12).history(800, starred=0.95)
+            events = DATED + SINCE_FORMAT_2 + Community(users=60, items=12).history(800, starred=0.95)
             apply(state.facts_of(events, FileStamps()(events)))
             apply(state.facts_of(UNDATED, FileStamps()(UNDATED)))
             apply(setting_facts(confidence="learned", lexicon=scratch))
