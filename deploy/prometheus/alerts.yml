@@ -33,6 +33,14 @@ groups:
           summary: Records are waiting, and their number is not falling.
           action: Restart the worker if /healthz fails. Otherwise add workers, or slow the producers if the topic is facts.
 
+      - alert: StreamerRecordsRemovedUnread
+        # A gap is mostly found before a worker's first scrape, where increase() would not see it.
+        expr: streamer_removed_unread_total > 0 unless streamer_removed_unread_total == streamer_removed_unread_total offset 1h
+        labels: {severity: critical}
+        annotations:
+          summary: Kafka removed records before they were read.
+          action: Find the offsets in the worker's log, and send those records again.
+
       - alert: StreamerEventsRefused
         expr: |
           sum by (kind) (rate(streamer_events_total{outcome="refused"}[5m]))

@@ -18,6 +18,7 @@ SERIES = {
     "StreamerWorkerNotReady": {"streamer_ready": ("0x30", "1x20 0x10")},
     "StreamerBrokerUnreachable": {"streamer_broker_up": ("1x20 0x10", "1x29 0")},
     "StreamerFallingBehind": {"streamer_consumer_lag": ("20000x30", "900000-20000x30")},
+    "StreamerRecordsRemovedUnread": {"streamer_removed_unread_total": ("5x30", "0x30")},
     "StreamerEventsRefused": {
         EVENTS % "accepted": ("0+100x30", "0+100x30"),
         EVENTS % "refused": ("0+10x30", "0+2x30"),
