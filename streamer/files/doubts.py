@@ -18,7 +18,9 @@ _NOBODY = {"anonymous", "anon", "guest", "agoogleuser", "amazoncustomer", "[dele
 _NO_ACCOUNT = {"0", "-1"}
 _PERSON = re.compile(r"email|author$|(author|reviewer|customer|user|nick|display|guest)name")
 _OF_A_REVIEW = re.compile(r"review|comment|myrating|yourrating")
-_REVIEW_DETAIL = re.compile(r"review(s?$|er|.*(text|body|content|user|author))")
+_REVIEW_DETAIL = re.compile(r"review(er|.*(text|body|content|user|author))")
+_OF_A_USER = re.compile(r"review|user|customer|guest|given")
+_RATING = re.compile(r"stars|rating")
 _DATED = re.compile(r"date|time|(ed|at|on)$")
 
 
@@ -28,6 +30,9 @@ class Doubts:
     def __init__(self, layout: Layout, names: Sequence[str], sample: Sequence[dict], cells: Cells) -> None:
         self._layout, self._names, self._sample, self._cells = layout, names, sample, cells
         self._chosen = dict(layout.columns(names))
+        self._unused = [
+            name for name in names if name not in self._chosen.values() and not layout.ignores(name)
+        ]
 
     def of_columns(self) -> Iterator[str]:
         """Each doubt, as what to say of the file."""
@@ -41,26 +46,29 @@ class Doubts:
             if "user" in self._chosen and "user" not in self._layout.mapping:
                 yield from self._not_one_person(self._chosen["user"])
             if "stars" in self._chosen and "stars" not in self._layout.mapping:
+                yield from self._rival_ratings(self._chosen["stars"])
                 yield from self._average(self._chosen["stars"])
         if model is Post and not {"time", "id"} & {*self._chosen, *self._layout.mapping, *self._layout.fixed}:
             yield from self._unread_dates()
 
     def of_kind(self) -> Iterator[str]:
-        """Reviews whose columns are not known look like a catalogue, in which items come again and again."""
-        if self._layout.model is not Item:
-            return
-        described = {tuple(repr(row.get(name)) for name in self._chosen.values()) for row in self._sample}
-        repeats = len(described) <= 0.9 * len(set(map(repr, self._sample)))
-        details = [name for name in self._names if _REVIEW_DETAIL.match(fold(name)) and self._is_prose(name)]
-        if (repeats and described) or details:
+        """Reviews whose columns are not known look like a catalogue."""
+        if self._layout.model is Item and any(map(self._tells_of_reviews, self._unused)):
             yield (
                 "could hold items or reviews of them: give --kind item, or --kind post with a --map "
                 "for each column that is not known."
             )
 
-    def _is_prose(self, name: str) -> bool:
-        return any(self._values("text", name)) or any(
-            type(value := row.get(name)) is list and value and type(value[0]) is dict for row in self._sample
+    def _tells_of_reviews(self, name: str) -> bool:
+        folded, cells = fold(name), [row.get(name) for row in self._sample]
+        if folded == "reviews" and any(
+            type(cell) is list and cell and type(cell[0]) is dict for cell in cells
+        ):
+            return True
+        if _REVIEW_DETAIL.match(folded):
+            return any(self._values("text", name))
+        return bool(_OF_A_USER.search(folded) or _RATING.search(folded)) and not self._is_per_item(
+            [repr(cell) if cell else None for cell in cells]
         )
 
     def _rivals(self, field: str) -> Iterator[str]:
@@ -69,10 +77,21 @@ class Doubts:
         for other in others:
             is_last_resort = fold(other) not in likely or fold(other) in ("source", "id")
             if self._differ(field, chosen, other, is_last_resort):
-                yield (
-                    f"has two columns that could be {field}, {chosen!r} and {other!r}: "
-                    f"give --map {_flag(field, chosen)} or --map {_flag(field, other)}."
-                )
+                yield _two_columns(field, chosen, other)
+
+    def _rival_ratings(self, chosen: str) -> Iterator[str]:
+        """Beside stars that may be the item's, any other rating may be the review's. Otherwise it rates an aspect."""
+        ours = self._values("stars", chosen)
+        if _OF_A_REVIEW.match(fold(chosen)) or not self._is_per_item(ours):
+            return
+        for other in filter(lambda name: _RATING.search(fold(name)), self._unused):
+            theirs = self._values("stars", other)
+            pairs = [(a, b) for a, b in zip(ours, theirs, strict=True) if a is not None and b is not None]
+            if any(a != b for a, b in pairs) and all(0 <= b <= 10 and not b % 0.5 for _, b in pairs):
+                step = 0.5 if any(b % 1 for _, b in pairs) else 1
+                is_finer = any(a % step for a, _ in pairs)
+                if is_finer or not self._is_per_item(theirs) or _OF_A_USER.search(fold(other)):
+                    yield _two_columns("stars", chosen, other)
 
     def _differ(self, field: str, chosen: str, other: str, is_last_resort: bool) -> bool:
         """Whether the other column could be meant, and reading it would give another result."""
@@ -120,7 +139,7 @@ class Doubts:
                 yield (
                     f"has {user!r} as {column!r} in several rows, which would make one user of different people: "
                     f"give --map {_flag('user', apart[0] if apart else 'COLUMN')}, "
-                    f"or --map {_flag('user', column)} if it is one person."
+                    f"or --map {_flag('user', column)} to count them as one user."
                 )
 
     def _average(self, column: str) -> Iterator[str]:
@@ -139,9 +158,8 @@ class Doubts:
         """With no time, the last of a user's reviews of an item would count, and not the newest."""
         pairs = [pair for pair in zip(self._of("user"), self._of("item"), strict=True) if pair[0]]
         if len(set(pairs)) < len(pairs):
-            for name in self._names:
-                unused = name not in self._chosen.values() and not self._layout.ignores(name)
-                times = self._values("time", name) if unused and _DATED.search(fold(name)) else []
+            for name in self._unused:
+                times = self._values("time", name) if _DATED.search(fold(name)) else []
                 if len({(*pair, time) for *pair, time in zip(pairs, times, strict=False)}) > len(set(pairs)):
                     yield (
                         f"has several reviews of one item by one user, and {name!r} may say which is newest: "
@@ -175,6 +193,13 @@ def _prose(value: Any) -> str | None:
 
 
 _READERS = {"stars": read_number, "time": read_time, "text": _prose}
+
+
+def _two_columns(field: str, chosen: str, other: str) -> str:
+    return (
+        f"has two columns that could be {field}, {chosen!r} and {other!r}: "
+        f"give --map {_flag(field, chosen)} or --map {_flag(field, other)}."
+    )
 
 
 def _is_nobody(user: str) -> bool:

@@ -34,6 +34,8 @@ class Opened(NamedTuple):
     delimiter: str | None = None
     position: Callable[[], int] | None = None
     """How far the reading is, where the bytes taken from the source do not tell."""
+    without: Callable[[Set[str]], Rows] | None = None
+    """The rows again from the first, with these columns left unread, where the format allows it."""
 
 
 def take(source: Source, items: Iterator[T], count: int, size: int = SAMPLE_BYTES) -> list[T]:
@@ -49,7 +51,7 @@ def take(source: Source, items: Iterator[T], count: int, size: int = SAMPLE_BYTE
 def open_rows(source: Source, options: ReadOptions, model: type[BaseModel] | None) -> Opened:
     known = known_names(model, options)
     if source.head.startswith(b"PAR1"):
-        return _parquet(source, known)
+        return _parquet(source, known, options)
     pieces = source.pieces(options.encoding)
     first = take(source, pieces, HEADER_WITHIN_LINES)
     start = "".join(first)
@@ -79,9 +81,9 @@ def _sampled(source: Source, rows: Rows) -> Opened:
     return Opened(chain(first, rows), list(dict.fromkeys(chain.from_iterable(sample))), sample)
 
 
-def _parquet(source: Source, known: Set[str]) -> Opened:
+def _parquet(source: Source, known: Set[str], options: ReadOptions) -> Opened:
     from streamer.files.parquet import ParquetRows
 
-    file = ParquetRows(source, known)
+    file = ParquetRows(source, known, options.ignore)
     opened = _sampled(source, file.rows())
-    return opened._replace(names=file.names, position=lambda: file.position)
+    return opened._replace(names=file.names, position=lambda: file.position, without=file.rows)

@@ -63,12 +63,12 @@ def tell_kind(
     could_act = [name for field, name in columns(Checkin).items() if field in ACTION_FIELDS]
     acts = "action" in checkin or any(action_named(row.get(name)) for name in could_act for row in sample)
     is_tie = "user" in tie and ("to" in tie or bool(friends_column(names, options)))
-    is_action = {"user", "item"} <= checkin and "stars" not in post and acts and not is_tie
-    is_post = {"user", "item"} <= post and bool(post & {"text", "stars"}) and not is_action
+    is_post = {"user", "item"} <= post and bool(post & {"text", "stars"})
+    is_action = acts and not (is_post or is_tie)
     is_personal = not {"myrating", "yourrating"}.isdisjoint(map(fold, names))
     fits: dict[type[BaseModel], bool] = {
         Post: is_post,
-        Checkin: is_action or ({"user", "item", "count"} <= checkin and "stars" not in post),
+        Checkin: {"user", "item"} <= checkin and "stars" not in post and (is_action or "count" in checkin),
         Interaction: is_tie,
         Vote: {"user", "post", "value"} <= vote and not is_post,
         Item: "item" in item

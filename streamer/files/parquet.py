@@ -1,10 +1,8 @@
 """Parquet, in and out. Imported only when it is needed, since pyarrow is slow to load."""
 
 import os
-import shutil
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from itertools import islice
 from typing import IO, Any
 from urllib.parse import unquote
@@ -30,39 +28,38 @@ _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 class ParquetRows:
     """The records of a Parquet file, or of a folder of them. `position` is how many bytes have been read.
 
-    A nested column is read only if `known` holds its folded name.
+    A column that is nested or in `ignore` is read only if `known` holds its folded name.
     """
 
-    def __init__(self, source: Source, known: Set[str]) -> None:
+    def __init__(self, source: Source, known: Set[str], ignore: Iterable[str]) -> None:
         self._source = source
         self._known = known
+        self._ignore = set(map(fold, ignore))
         self._most = BOMB_BYTES
         self._unpacked = 0
         self.position = 0
         self.names: list[str] = []
 
-    def rows(self) -> Rows:
+    def rows(self, unused: Set[str] = frozenset()) -> Rows:
+        """The rows from the first, with None in the `unused` columns."""
+        self.position = self._unpacked = 0
         try:
-            yield from enumerate(self._records(), 1)
+            yield from enumerate(self._records(unused), 1)
         except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
             raise self._source.fault(f"cannot be read as Parquet: {str(error).rstrip('.')}.") from None
 
-    def _records(self) -> Iterator[dict[str, Any]]:
+    def _records(self, unused: Set[str]) -> Iterator[dict[str, Any]]:
         source = self._source
         for part in source.parts:
             # Spark and Hive keep a column in the names of folders, as in item=kettle/part-0.parquet.
             steps = (step.partition("=") for step in part.relative_to(source.name).parent.parts)
             shared = {name: None if to == _HIVE_NULL else unquote(to) for name, equals, to in steps if equals}
             with part.open("rb") as file:
-                yield from self._read(file, shared)
+                yield from self._read(file, shared, unused)
         if not source.parts:
-            with ExitStack() as stack:
-                if (whole := source.seekable_file) is None:  # the index of a Parquet file is at its end
-                    whole = stack.enter_context(tempfile.TemporaryFile())
-                    shutil.copyfileobj(source.stream, whole)
-                yield from self._read(whole, {})
+            yield from self._read(source.seekable(), {}, unused)  # the index of a Parquet file is at its end
 
-    def _read(self, data: IO[bytes], shared: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    def _read(self, data: IO[bytes], shared: dict[str, Any], unused: Set[str]) -> Iterator[dict[str, Any]]:
         size, start, done = data.seek(0, os.SEEK_END), self.position, 0
         # What was gzipped counts at its packed size, or the two ratios would multiply.
         packed = self._source.size or min(size, self._source.position)
@@ -73,12 +70,16 @@ class ParquetRows:
         unread = {
             each.name
             for each in schema
-            if pa.types.is_nested(each.type) and fold(each.name) not in self._known
+            if each.name in unused
+            or (
+                (pa.types.is_nested(each.type) or fold(each.name) in self._ignore)
+                and fold(each.name) not in self._known
+            )
         }
         leaves = {
             at: leaf
             for at, leaf in enumerate(whole.schema)
-            if leaf.path in schema.names or leaf.path.partition(".")[0] not in unread
+            if (leaf.path if leaf.path in schema.names else leaf.path.partition(".")[0]) not in unread
         }
         groups = [metadata.row_group(at) for at in range(metadata.num_row_groups)]
         self._check(sum(self._declared_size(group, leaves) for group in groups))

@@ -28,6 +28,7 @@ from streamer.files.source import Rereadable, Source
 BATCH_BYTES = 16_000_000
 DATE_SEARCH_ROWS = 50_000
 
+_HAS_CLOCK = re.compile(r":|\d{9}")
 _DUMP = re.compile(rb'(\xef\xbb\xbf)?\{\s*"streamer_dump"\s*:')
 
 
@@ -52,6 +53,7 @@ class Reader:
         self._options = options
         self._on_refused = on_refused
         self._targets: dict[str, Any] = {}
+        self._clock = ""
         self._position: Callable[[], int] | None = None
         self.is_dump = bool(_DUMP.match(self._source.head))
         self.ignored: set[str] = set()
@@ -144,6 +146,8 @@ class Reader:
         for doubt in chain(() if model else doubts.of_kind(), doubts.of_columns()):
             raise source.fault(doubt)
         self.ignored -= {"", "_", self._clock}
+        if opened.without:
+            self._rows = opened.without(frozenset(self.ignored))
 
     def _layout_of(self, opened: Opened, options: ReadOptions) -> Layout:
         mapping, fixed = dict(options.mapping), dict(options.fixed)
@@ -153,13 +157,21 @@ class Reader:
         layout = partial(
             Layout, self.model, fixed=fixed, ignore=ignore, scale=options.scale, unrated=options.unrated
         )
-        # A column `time` that holds only the time of day goes with the column that holds the date.
-        self._clock, *dates = layout(mapping=mapping).candidates("time", self._names) or [""]
-        clocks = [row[self._clock] for row in opened.sample if row.get(self._clock)]
-        if dates and 2 * sum(map(is_time_of_day, clocks)) > len(clocks):
-            return layout(mapping=mapping | {"time": dates[0]})
-        self._clock = ""
-        return layout(mapping=mapping)
+        # A column that holds only the time of day goes with the column that holds the date.
+        times = layout(mapping={}).candidates("time", self._names)
+        clocks = [name for name in times if _holds_times_of_day(opened.sample, name)]
+        dates = [
+            name for name in layout(mapping=mapping).candidates("time", self._names) if name not in clocks
+        ]
+        if (
+            clocks
+            and dates
+            and not any(
+                _HAS_CLOCK.search(str(row.get(dates[0])).removesuffix(" 00:00:00")) for row in opened.sample
+            )
+        ):
+            self._clock = clocks[0]
+        return layout(mapping=mapping | {"time": dates[0]} if clocks and dates else mapping)
 
     def _describe(self, columns: dict[str, str], sample: list[dict]) -> None:
         self.columns = self._layout.mapping | columns
@@ -239,11 +251,7 @@ class Reader:
         ) from None
 
     def _refuse(self, line: int, row: Row, error: RefusedError) -> None:
-        cause, message = error.cause, str(error)
-        if cause.startswith("stars is off the scale") and not self._options.scale:
-            advice = ": if the file has another, give --scale, as in 0.5:5 or 1:10"
-            cause, message = cause + advice, message + advice
-        self._on_refused(Refusal(line, cause, message, self._record(row)))
+        self._on_refused(Refusal(line, error.cause, str(error), self._record(row)))
 
     def _record(self, row: Row) -> dict[str, Any] | str:
         """The row in a form that JSON can hold, and that names the same people and items when read again."""
@@ -260,6 +268,11 @@ class Reader:
                 with suppress(RefusedError):
                     record[self._names[at]] = clean(row[at])
         return record
+
+
+def _holds_times_of_day(sample: list[dict], name: str) -> bool:
+    cells = [row[name] for row in sample if row.get(name)]
+    return 2 * sum(map(is_time_of_day, cells)) > len(cells)
 
 
 def _several(friends: Any) -> list[Any]:

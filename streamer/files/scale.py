@@ -13,7 +13,7 @@ _STRAY_SHARE_OF_GIVEN_SCALE = 0.05
 def scale_fault(stars: Counter[float], options: ReadOptions, has_text: bool) -> str | None:
     """What is wrong with ratings that were counted by value. None if at most a few stray rows are off the scale.
 
-    >>> scale_fault(Counter({4: 500, 9: 1}), ReadOptions(), has_text=False)
+    >>> scale_fault(Counter({4: 5000, 9: 1}), ReadOptions(), has_text=False)
     >>> scale_fault(Counter({4: 5, 9: 4}), ReadOptions(), has_text=False)
     'from 4 to 9, with 4 of 9 off the scale of 1 to 5: give its scale, as in --scale 1:10'
     """
@@ -44,5 +44,4 @@ def _are_strays(off: Counter[float], stars: Counter[float], given: bool) -> bool
     fitting = stars.keys() - off.keys()
     if len(off) > 2 or (0 in off and fitting == {1}) or (0.5 in off and any(value % 1 for value in fitting)):
         return False
-    is_typo = off.total() == 1 and min(off) > 5 and stars.total() >= _ENOUGH_ROWS
-    return is_typo or off.total() <= _STRAY_SHARE * stars.total()
+    return off.total() <= _STRAY_SHARE * stars.total()

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import os
+import shutil
 import stat
 import sys
 import tempfile
@@ -91,6 +92,7 @@ class Source:
     def __init__(self, path: "str | Path | Rereadable") -> None:
         pipe, path = (path.rewound(), path.path) if isinstance(path, Rereadable) else (None, path)
         self._owned = str(path) != "-" and not pipe
+        self._copy: IO[bytes] | None = None
         self.name = str(path) if str(path) != "-" else "Standard input"
         try:
             self.parts = self._parts_in(Path(path)) if self._owned and Path(path).is_dir() else []
@@ -149,16 +151,22 @@ class Source:
         """For a format that unpacks its own content."""
         self._unpacked.count += size
 
-    @property
-    def seekable_file(self) -> IO[bytes] | None:
-        """The file itself, unless it is zipped or a pipe."""
-        return self._file if self.size and self._packed is self._unpacked else None
+    def seekable(self) -> IO[bytes]:
+        """The file itself, or a temporary copy of what is zipped or piped."""
+        if self.size and self._packed is self._unpacked:
+            return self._file
+        if self._copy is None:
+            self._copy = tempfile.TemporaryFile()  # noqa: SIM115
+            shutil.copyfileobj(self.stream, self._copy)
+        return self._copy
 
     def fault(self, said: str, line: int | None = None) -> StreamerError:
         """The error for a fault of the whole file."""
         return StreamerError(f"{self.name}, line {line}: {said}" if line else f"{self.name} {said}")
 
     def close(self) -> None:
+        if self._copy:
+            self._copy.close()
         if self._owned:
             self._file.close()
 

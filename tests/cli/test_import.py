@@ -39,6 +39,7 @@ def test_a_file_on_another_scale_stores_nothing_until_its_scale_is_given(run):
         ([5, 0, "NaN"], "", "--scale 0:5, or --unrated 0"),
         ([4.5] * 3000 + [0.5], "", "--scale 0.5:5"),
         ([3] * 9000 + [7, 8, 10], "", "--scale 1:10"),
+        ([1, 2, 3, 4, 5, 5, 4, 3, 2, 8], "", "--scale 1:10, or --scale 1:5"),
         (["4/10", "5/10"], "", "--scale 1:10"),
         ([8, 80, 95], "--scale 1:10", "--scale 0:100"),
         ([8] * 100 + [0, 0], "--scale 1:10", "--scale 0:10, or --unrated 0"),
@@ -50,10 +51,12 @@ def test_the_advice_fits_the_ratings(run, ratings, flags, advice):
     assert advice in run(f"import posts.csv --dry-run {flags}", status=1).err
 
 
-@pytest.mark.parametrize("ratings", [[4] * 20 + [44], [4] * 3000 + [0, 0]], ids=len)
+@pytest.mark.parametrize("ratings", [[4] * 1000 + [8], [4] * 3000 + [0, 0]], ids=len)
 def test_a_stray_rating_is_only_a_refused_row(run, ratings):
     Path("posts.csv").write_text(table(ratings))
-    assert run("import posts.csv --dry-run --json", status=3).rows[0]["accepted"] == ratings.count(4)
+    result = run("import posts.csv --dry-run --json", status=3)
+    assert result.rows[0]["accepted"] == ratings.count(4)
+    assert "--scale" not in result.out + result.err
 
 
 def test_a_later_file_or_pipe_on_another_scale_keeps_the_first_from_being_stored(run, monkeypatch):

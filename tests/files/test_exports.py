@@ -99,9 +99,14 @@ def test_guests_are_told_apart_by_the_column_that_is_advised(read):
         ),
         ("user,item,stars,time,date\na,k,5,2 weeks ago,2020-01-01", "'time' and 'date'"),
         ("user,item,rating,text,mark\na,h,4.6,Bad,1\nb,h,4.6,Good,5", "like the item's average"),
+        ("user,item,rating,stars_given\na,k,4.6,1\nb,t,3.8,5", "'rating' and 'stars_given'"),
+        ("user,item,stars,stars_review\na,k,4.6,1\nb,k,4.6,5", "'stars' and 'stars_review'"),
+        ("user,item,rating,user_stars\na,k,4,1\nb,t,3,5", "'rating' and 'user_stars'"),
+        ("user,item,rating,rating_2\na,k,4,1\nb,k,4,5", "'rating' and 'rating_2'"),
+        ("author,item,stars\nAnonymous,k,5\nAnonymous,t,1", "--map user=author to count them as one"),
         ("userName,item,score\nA Google user,k,5\nA Google user,k,1", "one user of different people"),
         ("user,item,stars,written_on\na,k,1,2024-06-01\na,k,5,2024-01-01", "--map time=written_on"),
-        ("product_id,title,mark,who\nk,Kettle,1,a\nk,Kettle,5,b", "--kind item"),
+        ("product_id,title,stars_given,who\nk,Kettle,1,a\nk,Kettle,5,b", "--kind item"),
         ("product_id,title,reviewer_name,mark\nk,Poor,Jo,1", "--kind item"),
         ("Const,Your Rating,Date Rated,Title,IMDb Rating\ntt1,8,2024-01-01,Fog,6.9", "--set user="),
         ("Date,Name,Year,Letterboxd URI,Rating\n2024-01-01,Fog,1999,x,3.5", "--set user="),
@@ -121,6 +126,8 @@ def test_columns_that_could_be_misread_stop_the_file(fault, content, said):
         "user,item,stars,rating\na,k,5,PG-13",
         "user,item,review,comments,stars\na,k,Good,12,5",
         "user,item,stars,timestamp,date\na,k,5,1709287200,2024-03-01",
+        "user,item,overall,rating_service\na,k,5,3",
+        "user,item,rating,average_rating,rating_count\na,k,5,4.3,120",
         "user,item,rating,reviewer_score\na,k,4.2,5",
     ],
 )
@@ -197,7 +204,7 @@ def test_a_review_with_replies_is_no_wrapper(read):
         (CASES / "checkin-dismiss.jsonl", ["visit", "dismiss", "dismiss", "dismiss"]),
         ("user,item,action\na,k,View\na,k,\n", ["view", "visit"]),
         ("timestamp,visitorid,event,itemid\n1433221332117,1,addtocart,2\n", ["cart"]),
-        ("user,item,text,Event Type\na,k,Good,BUY\n", ["purchase"]),
+        ("user,item,Event Type\na,k,BUY\n", ["purchase"]),
     ],
 )
 def test_a_file_with_actions_holds_checkins(read, content, actions):
@@ -211,8 +218,40 @@ def test_a_catalogues_own_id_comes_before_its_other_codes(read):
     assert read("id,imdb_id,isbn,title\n7,tt1,007,Fog\n").values("item") == ["7"]
 
 
-def test_a_type_that_is_no_action_does_not_tell_the_kind(read):
-    assert read("user,item,text,type\na,k,Good,restaurant\n").reader.model is Post
+@pytest.mark.parametrize("column", ["type", "action"])
+@pytest.mark.parametrize("word", ["restaurant", "dislike", "order"])
+def test_a_file_with_texts_holds_posts_whatever_their_type(read, column, word):
+    assert read(f"user,item,text,{column}\na,k,Good,{word}\n").reader.model is Post
+
+
+def test_ratings_of_aspects_are_no_rivals_of_stars_that_vary(read):
+    content = "user,item,rating,rating_service,cleanliness_rating\na,h,4.5,3,4\nb,h,2,1,5"
+    assert read(content).values("stars") == [4.5, 2]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "product_id,title,size\nk,Shirt,S\nk,Shirt,M",
+        '{"asin": "k", "title": "Shirt", "reviews": "12 reviews"}',
+    ],
+)
+def test_a_catalogue_may_have_variants_and_a_count_of_reviews(read, content):
+    assert set(read(content).values("item", "title")) == {("k", "Shirt")}
+
+
+@pytest.mark.parametrize("names", ["review_date,review_time", "date,event_time", "day,time"])
+def test_a_time_of_day_joins_its_date_under_any_name(read, names):
+    outcome = read(
+        f"user,item,stars,{names}\na,k,5,2024-03-01,09:00:00",
+        mapping={"time": "day"} if "day" in names else {},
+    )
+    assert iso(outcome.values("time")[0]) == "2024-03-01T09:00:00Z"
+
+
+def test_a_date_with_its_own_time_of_day_takes_no_other(read):
+    outcome = read("user,item,stars,timestamp,review_time\na,k,5,1709283600,10:00\n")
+    assert iso(outcome.values("time")[0]) == "2024-03-01T09:00:00Z"
 
 
 @pytest.mark.parametrize(

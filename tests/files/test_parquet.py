@@ -66,6 +66,16 @@ def test_a_folder_keeps_the_column_that_it_is_partitioned_by(read, tmp_path):
     assert sorted(read(tmp_path / "parts").values("user", "item")) == [("a", "tea/pot"), ("b", "007")]
 
 
+@pytest.mark.parametrize(
+    ("name", "length", "ignore"),
+    [("description", 50_000, []), ("title", 50_000, []), ("photo", 2_000_000, ["photo"])],
+)
+def test_an_unused_column_does_not_count_towards_the_limit(read, name, length, ignore):
+    posts = {field: values * 2000 for field, values in POST.items()}
+    data = parquet(posts | {name: repeated("x" * length, 2000)}, dictionary_pagesize_limit=10**8)
+    assert read(data, ignore=ignore).values("stars") == [4] * 2000
+
+
 BOMBS = {
     "one long text in every row": lambda: {
         "item": repeated("k", 2000),

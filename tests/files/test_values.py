@@ -46,7 +46,7 @@ def test_a_value_is_read_as_its_writer_meant_it(read, column, cell, value):
         ("helpful", "1.000", ",", "ambiguous"),
         ("stars", "#DIV/0!", ",", "not a number"),
         ("stars", "4" * 300, ",", "too long"),
-        ("stars", "0.5", ",", "--scale"),
+        ("stars", "0.5", ",", "off the scale"),
         ("id", "1.38E+09", ",", "export the column as text"),
         ("id", "1,38E+09", ";", "export the column as text"),
         ("id", "1,384,719", "\t", "export the column as text"),
