@@ -70,16 +70,17 @@ def _when(post: PostFact) -> tuple[int, int, int]:
 
 
 def _fold(posts: Iterable[PostFact]) -> Cell:
-    """A return undoes the check-ins before it. A dismissal holds while it is the newest."""
+    """A return undoes the check-ins before it, and holds through browsing. A dismissal holds while it is the newest."""
     posts = sorted(posts, key=lambda post: (post.order, post.id, post.kind))
     returned = max((_when(post) for post in posts if post.action == "return"), default=())
     newest = max(map(_when, posts), default=())
+    chosen = max((_when(post) for post in posts if not _FLAGS[post.action]), default=())
     cell = _EMPTY
     for post in posts:
         stars, confidence, grade, flags, visits, *rest = cell_of(post)
         if _when(post) < returned:
             flags = visits = 0
-        elif _when(post) < newest:
+        elif _when(post) < (chosen if flags & RETURNED else newest):
             flags &= ~(REJECTED | DISMISSED)
         cell = _join(cell, (stars, confidence, grade, flags, visits, *rest))
     return cell

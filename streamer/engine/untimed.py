@@ -14,7 +14,7 @@ from streamer.store.facts import RECEIPT, UNTIMED, DeletionFact, Fact
 from streamer.store.store import Change, Store
 from streamer.units import LATEST, SECOND, now
 
-_TRANSIT = SECOND // 4
+_TRANSIT = SECOND // 50
 """A record that arrives within this long of its timestamp has a right clock behind it."""
 
 Target = tuple[str, ...]

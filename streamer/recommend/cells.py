@@ -33,7 +33,7 @@ BROWSED = 1
 RETURNED = 2
 """At any time."""
 REJECTED = 4
-"""The user's newest event on the item is a return or a dismissal."""
+"""The user's newest event on the item is a dismissal, or they returned it and have only browsed it since."""
 DISMISSED = 8
 """It is a dismissal."""
 

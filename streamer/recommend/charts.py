@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.recommend import lists, tuning
-from streamer.recommend.cells import day_of, is_dated
+from streamer.recommend.cells import day_of, is_dated, is_verdict, visits_of
 from streamer.recommend.compiling import Rows, entry, hot, inner, int64, leaf
 from streamer.recommend.liking import liking
 from streamer.recommend.names import Spelling
@@ -34,10 +34,13 @@ class Present(NamedTuple):
 
 @leaf
 def _wave_day(newest: Rows, wave: int) -> float:
-    """The day since which `wave` users have liked an item, or 0 if fewer of its likes are dated."""
+    """The day since which `wave` users have liked an item, or 0. Browsing counts as part of a user."""
+    users = 0.0
     for posting in newest:
-        wave -= is_dated(posting.key) and liking(int64(posting.value)) > 0
-        if wave == 0:
+        opinion = int64(posting.value)
+        if is_dated(posting.key) and liking(opinion) > 0:
+            users += 1.0 if is_verdict(opinion) or visits_of(opinion) else tuning.BROWSING
+        if users >= wave:
             return day_of(posting.key)
     return 0.0
 

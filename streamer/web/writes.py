@@ -1,9 +1,10 @@
 """Routes that take events."""
 
 import asyncio
+from functools import partial
 from typing import Annotated, Any, NotRequired
 
-from fastapi import Query, Response
+from fastapi import Depends, Query, Request, Response
 from pydantic import Field
 from typing_extensions import TypedDict
 
@@ -67,23 +68,33 @@ for _kind in MODELS:
     _add_event_route(_kind)
 
 
+async def _no_body(request: Request) -> None:
+    """A body may be meant to narrow the deletion, so ignoring it would erase too much."""
+    async for chunk in request.stream():
+        if chunk.strip() not in (b"", b"{}", b"null"):
+            raise RefusedError("a DELETE takes no body: name the post in the path, or POST to /v1/deletions")
+
+
+_erase = partial(router.delete, response_model=Accepted, dependencies=[Depends(_no_body)])
+
+
 class _OnItem(Parameters):
     item: Id | None = Field(default=None, description="Erase it only on this item.")
 
 
-@router.delete("/users/{user}", response_model=Accepted, summary="Erase a user")
+@_erase("/users/{user}", summary="Erase a user")
 async def erase_user(service: ReadyService, user: PathId) -> Response:
     """Their posts, check-ins, votes, and interactions in both directions all go."""
     return await _accept(service, [Deletion(user=user)])
 
 
-@router.delete("/items/{item}", response_model=Accepted, summary="Erase an item")
+@_erase("/items/{item}", summary="Erase an item")
 async def erase_item(service: ReadyService, item: PathId) -> Response:
     """Every post on it goes too."""
     return await _accept(service, [Deletion(item=item)])
 
 
-@router.delete("/users/{user}/posts/{id}", response_model=Accepted, summary="Erase one post or check-in")
+@_erase("/users/{user}/posts/{id}", summary="Erase one post or check-in")
 async def erase_post(
     service: ReadyService, user: PathId, id: PathId, query: Annotated[_OnItem, Query()]
 ) -> Response:

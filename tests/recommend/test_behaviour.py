@@ -283,3 +283,16 @@ def test_trending_follows_a_wave_of_several_users(town):
     town.add(crowd("i99", 8, Checkin, time=LATER))
     first = rows(town, "stranger")[0]
     assert (first["item"], first["source"]) == ("i99", "trending")
+
+
+def test_a_few_page_views_start_no_trend(town):
+    before = listed(town, "stranger")
+    for item in "i97", "i98", "i99":
+        town.add(crowd(item, 6, Checkin, action="view", time=LATER))
+    assert listed(town, "stranger") == before
+
+
+def test_a_returned_item_is_no_reason_although_it_is_viewed_again(engine):
+    engine.add(Post(user=f"u{n}", item=item, stars=5) for n in range(5) for item in "ab")
+    engine.add(acts("ann", "a", "purchase", "return", "view"))
+    assert reasons(engine, "ann") == set()
