@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -67,7 +66,13 @@ class Reading:
 
     def open(self, path: Path, model: type[BaseModel] | None) -> Reader:
         self.check_spares(path)
-        return Reader(path, model, self.options, partial(self.refuse, path))
+
+        def refuse(refusal: Refusal) -> None:
+            if refusal.cause.startswith("stars is off the scale") and not self.options.scale:
+                refusal = refusal._replace(cause=f"{refusal.cause}; give --scale if the file has another")
+            self.refuse(path, refusal)
+
+        return Reader(path, model, self.options, refuse)
 
     def batches(self, reader: Reader, path: Path) -> Iterator[list[Any]]:
         with progress_bar() as report:

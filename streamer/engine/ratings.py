@@ -36,6 +36,8 @@ class Ratings:
         self._scorers = scorers
         self.unsaved: set[str] = set()
         """Users whose row in `users` is out of date."""
+        self.rescored = 0
+        """How many slices have been scored again. Each moves cells without a change to the facts."""
         self._entries = 0
         self._rescore_from: bytes | None = None
         self._saved_basis = store.tables.noted("derived")
@@ -142,6 +144,7 @@ class Ratings:
         posts, self._rescore_from = self._whole_pairs(
             self._rescore_from, self._scorers.per_slice(_SLICE_POSTS) * slices
         )
+        self.rescored += 1
         from_text = {(post.user, post.item) for post in posts if post.text and not post.stars}
         self._refold([post for post in posts if (post.user, post.item) in from_text])
 

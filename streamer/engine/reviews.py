@@ -28,7 +28,15 @@ class ReviewDesk:
         self.ranker = Ranker(self._library)
         self.ranker.votes_changed((), _ballots(state.store.facts("votes")))
         self._last_neighbors: dict[str, dict[str, float]] = {}
+        self._rescored = state.ratings.rescored
         state.listeners.append(self._follow)
+
+    def _forget_if_rescored(self) -> None:
+        """Whether a text is read decides which reviews are an item's newest, and who a reader's neighbours are."""
+        if self._rescored != self._state.ratings.rescored:
+            self._rescored = self._state.ratings.rescored
+            self._last_neighbors.clear()
+            self.ranker.cache.clear()
 
     def _follow(self, change: Change) -> None:
         self._last_neighbors.clear()
@@ -40,6 +48,7 @@ class ReviewDesk:
     def rank(self, item: str, reader: str | None, k: int, method: ReviewMethod) -> list[Review]:
         """The item's `k` best reviews for this reader, or for anyone."""
         _check("review method", method, get_args(ReviewMethod))
+        self._forget_if_rescored()
         alike = self._neighbors(reader) if reader is not None and method == "default" else {}
         best = self.ranker.rank(item, reader, k, method, alike)
         posts = list(self._library.whole([key for key, _ in best]))
@@ -51,15 +60,14 @@ class ReviewDesk:
 
     def _neighbors(self, reader: str) -> dict[str, float]:
         """The last reader's are kept until the next change, since one list asks about each of its items."""
-        if reader in self._last_neighbors:
-            return self._last_neighbors[reader]
-        found = {row["user"]: row["weight"] for row in neighbors(self._state.index, reader)}
-        if not self._state.ratings.rescoring:  # which moves ratings without a change
+        if reader not in self._last_neighbors:
+            found = {row["user"]: row["weight"] for row in neighbors(self._state.index, reader)}
             self._last_neighbors = {reader: found}
-        return found
+        return self._last_neighbors[reader]
 
     def related(self, item: str, reader: str | None, k: int) -> list[RelatedItem]:
         """The `k` items that this one's reviewers also had, weighted by the reader's trust in them."""
+        self._forget_if_rescored()
         return self.ranker.related(item, reader, k)
 
     def use_encoder(self, name: EncoderName) -> None:

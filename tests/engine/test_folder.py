@@ -9,7 +9,7 @@ from streamer import Engine, Post, StreamerError
 from streamer.sample import Community
 from streamer.store.codec import FORMAT, unpack
 from streamer.store.tables import DERIVED
-from tests.support.answers import answers, facts
+from tests.support.answers import answers
 
 A_POST = [Post(user="u", item="a", stars=4)]
 
@@ -68,7 +68,7 @@ def test_a_folder_of_format_1_is_marked_before_its_database_is_opened_for_writin
         return json.loads((format_1 / "streamer.json").read_text())["format"]
 
     with Engine(format_1, read_only=True) as engine:
-        expected = facts(engine.state.store)
+        expected = list(engine.state.store.facts("posts"))
     database = contents(format_1 / "rocksdb")
     for killed_in, left in (("pathlib.Path.replace", 1), ("streamer.store.store.Tables", FORMAT)):
         with monkeypatch.context() as killed, pytest.raises(SystemExit):
@@ -76,7 +76,7 @@ def test_a_folder_of_format_1_is_marked_before_its_database_is_opened_for_writin
             Engine(format_1)
         assert (marked(), contents(format_1 / "rocksdb")) == (left, database)
     with Engine(format_1) as engine:
-        assert facts(engine.state.store) == expected
+        assert list(engine.state.store.facts("posts")) == expected
 
 
 def test_a_second_writer_is_refused_while_a_reader_sees_every_write(tmp_path):

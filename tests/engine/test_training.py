@@ -1,8 +1,12 @@
+import random
+from itertools import islice
+
 import pytest
 
 from streamer import Engine, Post, StreamerError
 from streamer.engine.training import training_is_due
 from streamer.sample import Community
+from tests.faults.load import dated_events
 from tests.support.answers import answers
 
 NO_LEXICON_TERM = "The broth is worth crossing town for."
@@ -75,3 +79,18 @@ def test_status_gives_the_share_of_unread_texts_and_what_to_do(engine):
     scorer = engine.status()["scorer"]
     assert scorer["unread_share"] == 0.75
     assert "posts with stars" in scorer["advice"]
+
+
+def test_reviews_that_were_ranked_before_training_are_ranked_afresh_after_it(engine):
+    events = list(islice(dated_events(random.Random(0)), 3000))
+
+    def lists(engine):
+        return [engine.recommend(user, reviews=1)["items"] for user in engine.users()]
+
+    with Engine() as unasked:
+        engine.add(events)
+        unasked.add(events)
+        lists(engine)
+        assert engine.train().adopted
+        assert unasked.train().adopted
+        assert lists(engine) == lists(unasked)

@@ -1,7 +1,7 @@
 """kill -9 at random moments."""
 
-import os
 import subprocess
+import sys
 import threading
 import time
 from contextlib import closing, suppress
@@ -16,7 +16,7 @@ from tests.faults.judge import assert_like_clean, clean_run, judge, stored
 from tests.faults.load import KafkaLoad, dated_events, topic_of
 from tests.support.answers import answers
 from tests.support.basics import PATIENCE, eventually
-from tests.support.server import COMMAND, streamer, streamer_json
+from tests.support.server import streamer, streamer_json
 from tests.support.topics import as_bytes
 
 
@@ -98,6 +98,15 @@ def test_a_kill_while_a_large_item_is_erased_leaves_none_of_it(request, server, 
     assert [entry["item"] for entry in victim.items("w")] == ["other"]
 
 
+ENDLESS = """
+import time
+from streamer import Engine
+from streamer.cli import main
+Engine.close = lambda *_, **__: time.sleep(600)  # so that it cannot finish before it is killed
+main()
+"""
+
+
 def test_an_import_that_is_killed_and_repeated_equals_one_that_was_not(tmp_path, rng, long):
     rows = (
         f"u{rng.randrange(300)},i{rng.randrange(200)},{rng.choice(['good', 'bad', ''])}\n"
@@ -107,9 +116,6 @@ def test_an_import_that_is_killed_and_repeated_equals_one_that_was_not(tmp_path,
     importing = ["import", tmp_path / "visits.csv", "--kind", "checkin", "--data"]
     streamer(*importing, tmp_path / "clean")
     killed = tmp_path / "killed"
-    os.mkfifo(
-        never := tmp_path / "never.csv"
-    )  # the import waits for this second file, so it cannot finish first
 
     def logged_bytes():
         with suppress(FileNotFoundError):
@@ -118,7 +124,9 @@ def test_an_import_that_is_killed_and_repeated_equals_one_that_was_not(tmp_path,
 
     for _ in range(10 if long else 2):
         old_logs, after = set(killed.glob("rocksdb/*.log")), rng.randrange(1, 3_000_000)
-        process = subprocess.Popen([*COMMAND, *map(str, importing), killed, never], stdout=subprocess.PIPE)
+        process = subprocess.Popen(
+            [sys.executable, "-c", ENDLESS, *map(str, importing), killed], stdout=subprocess.PIPE
+        )
         try:
             eventually(lambda: logged_bytes() > after, every=0.005)  # noqa: B023
         finally:

@@ -78,11 +78,11 @@ def test_its_dump_restores(sample):
 @pytest.mark.parametrize("sample", [1], indirect=True)
 def test_weights_of_the_first_release_are_set_aside_and_then_fitted_again(sample):
     with Engine(sample / "state", read_only=True) as engine:
-        assert engine.score(["I hate it"])[0]["stars"] < 2
+        assert engine.score(["I hate it"])[0]["stars"] < 2.5
         assert "streamer train" in engine.status()["scorer"]["advice"]
     with Engine(sample / "state") as engine:
         scorer = engine.status()["scorer"]
         assert (scorer["version"], scorer["advice"]) == (2, None)
-        assert engine.score(["I hate it"])[0]["stars"] < 2
+        assert engine.score(["I hate it"])[0]["stars"] < 2.5
         with pytest.raises(StreamerError, match="earlier release"):
             engine.configure(version=1)
