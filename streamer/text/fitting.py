@@ -10,7 +10,7 @@ from scipy.special import expit
 from streamer.text.characters import encode
 from streamer.text.lexicon import word_table
 from streamer.text.model import BUCKETS, KNOTS, SUMMARY, Fit
-from streamer.text.phrase_list import phrase_trie
+from streamer.text.phrase_list import phrase_tables
 from streamer.text.scanner import model_inputs, tokens_of
 
 _PENALTY = 0.2
@@ -38,8 +38,8 @@ def _stars(scores: np.ndarray) -> np.ndarray:
 
 def _design(texts: Sequence[str]) -> sparse.csr_array:
     """A row for each text: its buckets, then its summary."""
-    table, trie = word_table(None), phrase_trie()
-    inputs = (model_inputs(tokens_of(encode([text]), table), trie) for text in texts)
+    table, phrases = word_table(None), phrase_tables()
+    inputs = (model_inputs(tokens_of(encode([text]), table), *phrases) for text in texts)
     found, values, summaries = zip(*inputs, strict=True)
     sizes = [len(buckets) for buckets in found]
     starts = np.cumsum([0, *sizes], dtype=np.int32)

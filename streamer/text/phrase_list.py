@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from streamer.text.characters import encode
-from streamer.text.scanner import fill_trie
+from streamer.text.phrases import OPENING_BYTES, Phrases
+from streamer.text.scanner import fill_phrases
 from streamer.text.vocabulary import BOOSTER, CONCESSION, CONTRAST, CUE, IF_NEGATED, WISH, pack
 
 _ROLES = {
@@ -53,8 +54,8 @@ def listed_phrases() -> dict[str, int]:
 
 
 @cache
-def phrase_trie() -> np.ndarray:
+def phrase_tables() -> Phrases:
     meanings = listed_phrases()
-    trie = np.zeros(2 << len(meanings).bit_length(), np.int64)
-    fill_trie(trie, encode(list(meanings)), np.array(list(meanings.values()), np.int64))
-    return trie
+    phrases = Phrases(np.zeros(4 << len(meanings).bit_length(), np.int64), np.zeros(OPENING_BYTES, np.uint8))
+    fill_phrases(phrases, encode(list(meanings)), np.array(list(meanings.values()), np.int64))
+    return phrases

@@ -1,17 +1,29 @@
 """Finds the phrases of phrases.toml among a text's tokens.
 
-The phrases are a trie in a hash table: a node's key is a hash of the words that lead to it.
+The phrases are a trie in a hash table: a node's key is a hash of the words that lead to it. Most words
+start no phrase, and a small bit set of the phrases' openings tells that sooner than the table can.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from streamer.text.compiled import kernel
+from streamer.text.compiled import kernel, unsigned
 from streamer.text.tokens import COMPOUND, MARK, NOTHING, WORD
 from streamer.text.vocabulary import CONJUNCTION, CONTRAST, NODE, PHRASE, add, look_up, mix, role_of
 
 _ROOT = 1
 _GAP = 2
 _LONGEST_GAP = 6
+_OPENING_BITS = 18
+OPENING_BYTES = 1 << _OPENING_BITS - 3
+
+
+class Phrases(NamedTuple):
+    """`openings` has a bit for each phrase's first two words, or for the first alone if no word must follow it."""
+
+    trie: np.ndarray
+    openings: np.ndarray
 
 
 @kernel
@@ -20,12 +32,28 @@ def _child(node: int, key: int) -> int:
 
 
 @kernel
-def add_phrase(trie: np.ndarray, tokens: np.ndarray, meaning: int) -> None:
+def _bit(node: int) -> tuple[int, int]:
+    place = mix(node) >> 64 - _OPENING_BITS
+    return unsigned(place >> 3 & OPENING_BYTES - 1), 1 << (place & 7)
+
+
+@kernel
+def _opens(openings: np.ndarray, node: int) -> int:
+    byte, bit = _bit(node)
+    return openings[byte] & bit
+
+
+@kernel
+def add_phrase(phrases: Phrases, tokens: np.ndarray, meaning: int) -> None:
     """A punctuation mark among the tokens stands for a gap."""
-    node = _ROOT
-    for token in tokens:
+    trie, node, opening = phrases.trie, _ROOT, _ROOT
+    for place, token in enumerate(tokens):
         node = _child(node, _GAP if token.kind == MARK else token.key)
         add(trie, node, NODE)
+        if place < 2 and token.kind != MARK:
+            opening = node
+    byte, bit = _bit(opening)
+    phrases.openings[byte] |= bit
     if not look_up(trie, node) & PHRASE:
         add(trie, node, PHRASE | meaning)
 
@@ -63,10 +91,13 @@ def _longest(tokens: np.ndarray, first: int, trie: np.ndarray) -> tuple[int, int
 
 
 @kernel
-def join_phrases(tokens: np.ndarray, trie: np.ndarray) -> None:
+def join_phrases(tokens: np.ndarray, phrases: Phrases) -> None:
     """Each phrase becomes its first token, with the phrase's key and meaning. Its other tokens become nothing."""
+    trie, openings = phrases
     for first, token in enumerate(tokens):
-        if look_up(trie, _child(_ROOT, token.key)) == 0 or token.kind != WORD:
+        word, following = _child(_ROOT, token.key), tokens[unsigned(min(first + 1, len(tokens) - 1))]
+        may_start = _opens(openings, word) | _opens(openings, _child(word, following.key))
+        if not (may_start | (following.kind == COMPOUND)) or token.kind != WORD:
             continue
         node, gap_start, gap_stop, stop = _longest(tokens, first, trie)
         if stop:

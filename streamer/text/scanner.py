@@ -13,7 +13,7 @@ from streamer.text.model import (
     variance_at,
     word_slot,
 )
-from streamer.text.phrases import add_phrase, join_phrases
+from streamer.text.phrases import Phrases, add_phrase, join_phrases
 from streamer.text.tally import Tally, tally
 from streamer.text.tokens import COMPOUND, NOTHING, TOKEN, tokenize
 from streamer.text.valence import sum_valences
@@ -68,11 +68,11 @@ def _units(value: float) -> int:
 
 
 @kernel
-def _convert(tokens: np.ndarray, trie: np.ndarray, model: Model) -> tuple[float, bool]:
+def _convert(tokens: np.ndarray, phrases: Phrases, model: Model) -> tuple[float, bool]:
     """The stars of tokens that `tally` has marked, and whether there was anything to go on."""
     if not in_known_language(tokens, model.familiarity):
         return 3.0, False
-    join_phrases(tokens, trie)
+    join_phrases(tokens, phrases)
     return predict(tokens, sum_valences(tokens), model)
 
 
@@ -80,6 +80,7 @@ def _convert(tokens: np.ndarray, trie: np.ndarray, model: Model) -> tuple[float,
 def scan(
     table: np.ndarray,
     trie: np.ndarray,
+    openings: np.ndarray,
     weights: np.ndarray,
     familiarity: np.ndarray,
     numbers: np.ndarray,
@@ -89,7 +90,7 @@ def scan(
     rows: np.ndarray,
 ) -> None:
     """Fill in the rows. `data` must come from `encode`, with a text for each row."""
-    model = Model(weights, familiarity, numbers)
+    phrases, model = Phrases(trie, openings), Model(weights, familiarity, numbers)
     room = np.empty(min(len(data) // 4, 1024), TOKEN)
     at = row = signed(0)
     while row < len(rows):
@@ -98,7 +99,7 @@ def scan(
             room = np.empty(2 * count, TOKEN)
             continue
         counts = tally(room[:count], table)
-        stars, read = _convert(room[:count], trie, model) if len(weights) else (3.0, True)
+        stars, read = _convert(room[:count], phrases, model) if len(weights) else (3.0, True)
         dpl = abs(counts.balance)
         confidence = _table_confidence(segments, dpl, counts.words)
         if not read:
@@ -115,8 +116,8 @@ def scan(
 @batch_entry
 def scan_batch(tables: tuple, data: bytes, rows: np.ndarray) -> None:
     """`scan`, while other threads run."""
-    table, trie, weights, familiarity, numbers, segments, rule = tables
-    scan(table, trie, weights, familiarity, numbers, segments, rule, data, rows)
+    table, trie, openings, weights, familiarity, numbers, segments, rule = tables
+    scan(table, trie, openings, weights, familiarity, numbers, segments, rule, data, rows)
 
 
 @entry
@@ -135,9 +136,11 @@ def word_slots(tokens: np.ndarray) -> np.ndarray:
 
 
 @entry
-def model_inputs(tokens: np.ndarray, trie: np.ndarray) -> tuple[np.ndarray, float, tuple[float, ...]]:
+def model_inputs(
+    tokens: np.ndarray, trie: np.ndarray, openings: np.ndarray
+) -> tuple[np.ndarray, float, tuple[float, ...]]:
     """What `predict` weighs in a text: the buckets, the value of each, and the summary."""
-    join_phrases(tokens, trie)
+    join_phrases(tokens, Phrases(trie, openings))
     valence = sum_valences(tokens)
     found = np.empty(2 * len(tokens), np.int32)
     count = previous = 0
@@ -168,10 +171,10 @@ def fill(table: np.ndarray, data: bytes, meanings: np.ndarray) -> None:
 
 
 @entry
-def fill_trie(trie: np.ndarray, data: bytes, meanings: np.ndarray) -> None:
+def fill_phrases(phrases: Phrases, data: bytes, meanings: np.ndarray) -> None:
     """Add each phrase in `data`, which must come from `encode`, with its meaning."""
     room, no_words = np.empty(64, TOKEN), np.zeros(1, np.int64)
     at = signed(0)
     for meaning in meanings:
         count, at = tokenize(data, at, no_words, room)
-        add_phrase(trie, room[:count], meaning)
+        add_phrase(phrases, room[:count], meaning)

@@ -17,7 +17,7 @@ from streamer.text.compiled import specialized
 from streamer.text.confidence import parse_table
 from streamer.text.lexicon import word_table
 from streamer.text.model import Model, starting_model, unpack_model
-from streamer.text.phrase_list import phrase_trie
+from streamer.text.phrase_list import phrase_tables
 from streamer.text.scanner import (
     BOUNDED,
     CONFIDENCE,
@@ -83,7 +83,13 @@ class Scorer:
             rule = BOUNDED
         elif self.confidence == "learned" and self.model:
             rule = LEARNED
-        return word_table(self.lexicon), phrase_trie(), *model, parse_table(self.confidence).segments(), rule
+        return (
+            word_table(self.lexicon),
+            *phrase_tables(),
+            *model,
+            parse_table(self.confidence).segments(),
+            rule,
+        )
 
     @cached_property
     def _scans(self) -> list[Callable[[bytes, np.ndarray], None]]:

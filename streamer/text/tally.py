@@ -31,11 +31,11 @@ def tally(tokens: np.ndarray, table: np.ndarray) -> Tally:
     for token in tokens:
         in_clause = token.kind < MARK
         token.negated = negated & (token.kind != SYMBOL)
-        is_cue = role_of(token.meaning) == CUE
-        counts = in_clause & (not is_cue) & (token.start >= term_end)
-        token.polarity = polarity_of(token.meaning) * counts * (1 - 2 * token.negated)
+        token.polarity = 0
         words += token.kind < COMPOUND
-        ptc, balance = ptc + (token.polarity != 0), balance + token.polarity
-        term_end = token.stop if token.polarity else term_end
-        negated = (negated | is_cue) & in_clause
+        negated = (negated | (role_of(token.meaning) == CUE)) & in_clause
+        polarity = polarity_of(token.meaning) * in_clause
+        if polarity and role_of(token.meaning) != CUE and token.start >= term_end:
+            token.polarity = -polarity if token.negated else polarity
+            ptc, balance, term_end = ptc + 1, balance + token.polarity, token.stop
     return Tally(words, ptc, balance)

@@ -25,7 +25,6 @@ MAX_CHARACTERS = 4_000
 _MAX_TOTAL_CHARACTERS = 25_000_000
 _HELD_OUT_ONE_IN = 8
 _MIN_HELD_OUT = 20
-_FOLDS = 5
 _MIN_EACH_SIDE = 8
 _MIN_FOREIGN = 100
 _MAX_CHANCE = 0.001
@@ -93,9 +92,10 @@ def _held_out(examples: _Examples) -> np.ndarray:
 
 
 def _folds(examples: _Examples) -> np.ndarray:
-    """By author, unless that leaves most posts in one fold."""
-    folds = examples.authors % _FOLDS
-    return folds if np.bincount(folds).max() <= len(folds) / 2 else examples.posts % _FOLDS
+    """By author, unless that leaves most posts in one fold. With many posts, three folds do as well as five."""
+    count = 5 if len(examples.stars) < 5_000 else 3
+    folds = examples.authors % count
+    return folds if np.bincount(folds).max() <= len(folds) / 2 else examples.posts % count
 
 
 def balanced_mae(predicted: np.ndarray, stars: np.ndarray) -> float:
