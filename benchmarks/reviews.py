@@ -30,7 +30,7 @@ from streamer.evaluate.reviews import evaluate_reviews
 from streamer.evaluate.reviews.desks import fit_doc2vec
 from streamer.evaluate.tables import Table
 from streamer.events import Event, Post, Vote
-from streamer.recommend import neighbors
+from streamer.rank import neighbors
 from streamer.reviews import EXCERPT, StreamEncoder
 from streamer.reviews.stream import habits
 from streamer.store.tables import Batch

@@ -8,10 +8,15 @@ from typing import Any, TypeVar
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
+_ROOT = Path(__file__).parent
+_CALLED = {"rank": ["index"]}
+"""The other packages whose functions a package's kernels call."""
+
 
 @cache
-def _checksum(package: Path) -> int:
-    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(package.glob("*.py"))))
+def _checksum(package: str) -> int:
+    paths = [path for name in (package, *_CALLED.get(package, ())) for path in (_ROOT / name).rglob("*.py")]
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(paths)))
 
 
 def named_by_package(function: _Function) -> _Function:
@@ -19,5 +24,5 @@ def named_by_package(function: _Function) -> _Function:
 
     So the name that a kernel is cached under gets a checksum of its whole package.
     """
-    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):08x}"
+    function.__qualname__ += f"_{_checksum(function.__module__.split('.')[1]):08x}"
     return function

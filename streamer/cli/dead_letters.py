@@ -26,7 +26,7 @@ def dead_letters(
 
     from streamer.cli.output import print_json, print_rows
     from streamer.files import open_lines
-    from streamer.kafka import dead_letters as letters
+    from streamer.kafka.agents import dead_letters as letters
 
     if not (broker := kafka.settings()):
         raise StreamerError("Dead letters are on Kafka: give --broker.")

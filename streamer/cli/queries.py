@@ -45,7 +45,8 @@ class QueryFlags:
     )
 
     def query(self) -> "Query":
-        from streamer.events import Layout, Query
+        from streamer.events import Query
+        from streamer.ingest import Layout
 
         return Layout(Query).read(vars(self))
 

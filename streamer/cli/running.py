@@ -30,8 +30,8 @@ def start_logging() -> None:
 
 
 def connect(broker: Broker, sources: Sources) -> "Cluster":
+    from streamer.kafka.agents.inputs import source_layouts
     from streamer.kafka.cluster import prepare
-    from streamer.kafka.inputs import source_layouts
 
     @cache  # each cause is said once
     def waiting(cause: str) -> None:
@@ -43,7 +43,7 @@ def connect(broker: Broker, sources: Sources) -> "Cluster":
 
 
 def show_sources(broker: Broker, sources: Sources, as_json: bool) -> None:
-    from streamer.kafka.sources import preview
+    from streamer.kafka.agents.sources import preview
 
     rows = uvloop.run(preview(broker, sources))
     if not rows:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from streamer.recommend import ABSENT, CELL, NEUTRAL, STARS, TEXT, VISIT, Index
-from streamer.recommend.cells import BROWSED, DISMISSED, REJECTED, RETURNED, UNREAD_STARS
+from streamer.index import ABSENT, CELL, NEUTRAL, STARS, TEXT, VISIT, Index
+from streamer.index.cells import BROWSED, DISMISSED, REJECTED, RETURNED, UNREAD_STARS
 from streamer.store.facts import PostFact
 from streamer.store.store import Change
 from streamer.units import SCALE

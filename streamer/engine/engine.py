@@ -10,7 +10,7 @@ from uuid import UUID
 
 import numpy as np
 
-from streamer import recommend as methods
+from streamer import rank
 from streamer.choices import EncoderName
 from streamer.engine import arguments
 from streamer.engine.reviews import ReviewDesk
@@ -33,6 +33,7 @@ from streamer.events.answers import (
     dated_list,
 )
 from streamer.events.fields import MAX_K
+from streamer.index import STARS, VISIT
 from streamer.text import Training
 from streamer.units import SCALE, iso_or_none
 
@@ -145,7 +146,7 @@ class Engine:
         """A user's list. `options` are the fields of Query, such as `k`, `method` and `exclude`."""
         user, query = arguments.an_id("user", user), arguments.query(query, **options)
         with self._open:
-            items = methods.recommend(self.state.index, user, query)
+            items = rank.recommend(self.state.index, user, query)
             for entry in items if query.reviews else ():
                 entry["reviews"] = self._desk.rank(entry["item"], user, query.reviews, "default")
         return dated_list(user, query.method, items)
@@ -162,7 +163,7 @@ class Engine:
         items = [arguments.an_id("item", item) for _, item in given]
         query = arguments.query(_USUAL, method=method, tie_weight=tie_weight)
         with self._open:
-            return methods.predict(self.state.index, users, items, query.method, query.tie_weight)
+            return rank.predict(self.state.index, users, items, query.method, query.tie_weight)
 
     def neighbors(
         self, user: AnyId, method: Method = "default", tie_weight: float | None = None
@@ -172,7 +173,7 @@ class Engine:
             arguments.query(_USUAL, method=method, tie_weight=tie_weight),
         )
         with self._open:
-            found = methods.neighbors(self.state.index, user, query.method, query.tie_weight)
+            found = rank.neighbors(self.state.index, user, query.method, query.tie_weight)
         return {"user": user, "method": query.method, "neighbors": found}
 
     def reviews(
@@ -189,11 +190,11 @@ class Engine:
         with self._open:
             return {"item": item, "items": self._desk.related(item, *_audience(reader, k))}
 
-    def explain(self, user: AnyId, item: AnyId, query: Query = _USUAL) -> methods.Explanation:
+    def explain(self, user: AnyId, item: AnyId, query: Query = _USUAL) -> rank.Explanation:
         """Why an item is, or is not, on a user's list. It names other users, so it is for operators."""
         user, item = arguments.an_id("user", user), arguments.an_id("item", item)
         with self._open:
-            return methods.explain(self.state.index, user, item, arguments.query(query))
+            return rank.explain(self.state.index, user, item, arguments.query(query))
 
     def profile(self, user: AnyId, limit: int | None = MAX_K) -> Profile:
         """A user's weighted mean, and up to `limit` of the ratings that count, newest first."""
@@ -201,7 +202,7 @@ class Engine:
         with self._open:
             items, cells = self.state.index.cells_of(user)
             count, weight, weighted = self.state.index.sums_of(user)
-        by_item = np.array(sorted(np.flatnonzero(cells["grade"] > methods.VISIT), key=items.__getitem__), int)
+        by_item = np.array(sorted(np.flatnonzero(cells["grade"] > VISIT), key=items.__getitem__), int)
         newest = by_item[np.argsort(-cells["time"][by_item], kind="stable")][:limit]
         shown = cells[newest][["stars", "confidence", "grade", "time"]].tolist()
         ratings: list[UserRating] = [
@@ -209,12 +210,12 @@ class Engine:
                 "item": items[row],
                 "stars": stars / SCALE,
                 "confidence": confidence / SCALE,
-                "source": "stars" if grade == methods.STARS else "text",
+                "source": "stars" if grade == STARS else "text",
                 "time": iso_or_none(time),
             }
             for row, (stars, confidence, grade, time) in zip(newest.tolist(), shown, strict=True)
         ]
-        visited = int(np.count_nonzero((cells["grade"] == methods.VISIT) & (cells["visits"] > 0)))
+        visited = int(np.count_nonzero((cells["grade"] == VISIT) & (cells["visits"] > 0)))
         mean = weighted / weight / SCALE if count else None
         return {"user": user, "mean": mean, "count": count, "visited": visited, "ratings": ratings}
 

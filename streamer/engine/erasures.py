@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from streamer.recommend import Index
+from streamer.index import Index
 from streamer.store.codec import pack
 from streamer.store.deletions import targets
 from streamer.store.facts import FACT_TYPES, DeletionFact, Fact

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import compress
 
 from streamer.engine.erasures import Erasures
-from streamer.recommend import Index
+from streamer.index import Index
 from streamer.store.codec import pack
 from streamer.store.facts import DeletionFact, Fact, PostFact
 from streamer.store.store import Change, Store

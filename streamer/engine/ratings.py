@@ -11,7 +11,7 @@ import numpy as np
 
 from streamer.engine.cells import fold_all, put_cells, update_cells
 from streamer.engine.scorers import Scorers
-from streamer.recommend import CELL, Index
+from streamer.index import CELL, Index
 from streamer.store.codec import pack, unpack
 from streamer.store.facts import PostFact
 from streamer.store.store import Change, Store, post_id_key

@@ -5,8 +5,8 @@ from itertools import compress
 
 import numpy as np
 
-from streamer.recommend import ABSENT, Index
-from streamer.recommend.cells import DISMISSED
+from streamer.index import ABSENT, Index
+from streamer.index.cells import DISMISSED
 from streamer.reviews import EXCERPT, Key
 from streamer.store.codec import pack
 from streamer.store.facts import PostFact

@@ -10,7 +10,7 @@ from streamer.engine.state import State
 from streamer.errors import StreamerError
 from streamer.events import ReviewMethod
 from streamer.events.answers import RelatedItem, Review
-from streamer.recommend import neighbors
+from streamer.rank import neighbors
 from streamer.reviews import Ballot, Ranker, StreamEncoder
 from streamer.store.facts import PostFact, VoteFact
 from streamer.store.store import Change

@@ -14,8 +14,8 @@ from streamer.engine.stamps import Stamp
 from streamer.engine.untimed import Untimed
 from streamer.errors import StreamerError
 from streamer.events import Event
-from streamer.events.layout import MAX_IGNORED_NAMES
-from streamer.recommend import Contact, Index
+from streamer.index import Contact, Index
+from streamer.ingest.layout import MAX_IGNORED_NAMES
 from streamer.store.codec import pack
 from streamer.store.facts import UNTIMED, DeletionFact, Fact, InteractionFact, ItemFact, PostFact
 from streamer.store.store import Change, Store

@@ -11,7 +11,8 @@ from streamer.engine.cells import Pair, fold_all, put_cells
 from streamer.engine.state import contacts
 from streamer.evaluate.plan import Plan
 from streamer.events import Method
-from streamer.recommend import Index, predict
+from streamer.index import Index
+from streamer.rank import predict
 from streamer.store.facts import InteractionFact, PostFact, Score
 from streamer.text import MIN_POSTS, Scorer, train
 from streamer.units import SCALE

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from streamer import recommend
+from streamer import rank
 from streamer.evaluate.data import Data
 from streamer.evaluate.metrics import TOP, Quality, quality
 from streamer.evaluate.plan import Plan
@@ -11,7 +11,7 @@ from streamer.evaluate.product import LiveIndex, converter_for, index_of
 from streamer.evaluate.splits import Case, Replay, cases_of, from_text, random_split, replay
 from streamer.evaluate.tables import Table, Value, require
 from streamer.events import Method, Query
-from streamer.recommend import Index
+from streamer.index import Index
 
 Lister = Callable[[Index, str], list[str]]
 
@@ -24,12 +24,12 @@ _COLUMNS = ["method", _NDCG, "recall %", "precision %", _JUDGED, "coverage %"]
 
 def lister(method: Method, *, ties: bool = True) -> Lister:
     query = Query(k=TOP, method=method, tie_weight=None if ties else 0)
-    return lambda index, user: [entry["item"] for entry in recommend.recommend(index, user, query)]
+    return lambda index, user: [entry["item"] for entry in rank.recommend(index, user, query)]
 
 
 BASELINES: dict[str, Lister] = {
-    "most popular": partial(recommend.popular, k=TOP),
-    "trending": partial(recommend.trending, k=TOP),
+    "most popular": partial(rank.popular, k=TOP),
+    "trending": partial(rank.trending, k=TOP),
 }
 
 

@@ -11,7 +11,7 @@ from streamer.engine.cells import fold_all
 from streamer.evaluate.data import Data, sample_users
 from streamer.evaluate.plan import Plan
 from streamer.evaluate.product import scored
-from streamer.recommend import STARS, TEXT
+from streamer.index import STARS, TEXT
 from streamer.store.facts import InteractionFact, PostFact
 from streamer.text import Scorer
 from streamer.units import SCALE, UNDATED

@@ -1,7 +1,6 @@
 """The wire formats: the events that come in, the queries, and the answers that go out."""
 
 from streamer.choices import Kind, Method, ReviewMethod
-from streamer.events.layout import Layout, parse_json
 from streamer.events.models import MODELS, Checkin, Deletion, Event, Interaction, Item, Post, Vote
 from streamer.events.queries import Query, Request
 
@@ -13,12 +12,10 @@ __all__ = [
     "Interaction",
     "Item",
     "Kind",
-    "Layout",
     "Method",
     "Post",
     "Query",
     "Request",
     "ReviewMethod",
     "Vote",
-    "parse_json",
 ]

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from streamer.errors import RefusedError
 from streamer.events.fields import MAX_RECORD_BYTES
-from streamer.events.layout import check_size
 from streamer.events.names import fold
 from streamer.files.header import WHOLE_LINE, Header, split
 from streamer.files.rows import Broken, Row, Rows
 from streamer.files.source import Source
+from streamer.ingest.layout import check_size
 
 _ONE_WORD = re.compile(r"\S+\n?")
 _INCHES = re.compile(r'(^|[ ,;|])\d+(\.\d+)?"')

@@ -6,11 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 from streamer.errors import RefusedError
-from streamer.events import MODELS, Checkin, Item, Layout, Post
+from streamer.events import MODELS, Checkin, Item, Post
 from streamer.events.fields import read_id, read_number, read_time
 from streamer.events.names import fold, names_of
 from streamer.files.cells import Cells
 from streamer.files.dates import DateOrderError
+from streamer.ingest import Layout
 from streamer.units import DAY
 
 _OF_BOOKS = {"bookid", "isbn", "isbn13", "publisher", "myrating"}

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from streamer.events import MODELS, Checkin, Deletion, Interaction, Item, Layout, Post, Vote
+from streamer.events import MODELS, Checkin, Deletion, Interaction, Item, Post, Vote
 from streamer.events.names import ACTION_FIELDS, action_named, fold, names_of
 from streamer.files.rows import ReadOptions
 from streamer.files.source import Source
+from streamer.ingest import Layout
 
 FRIENDS = "friends"
 """Yelp's users list their friends in one column of this name. Each becomes an interaction."""

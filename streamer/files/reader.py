@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from streamer.errors import RefusedError
-from streamer.events import Deletion, Interaction, Layout, Post
+from streamer.events import Deletion, Interaction, Post
 from streamer.events.names import ACTION_FIELDS, action_named
 from streamer.files.cells import ID_FIELDS, Cells, OtherScaleError
 from streamer.files.dates import DateOrderError, Dates, is_time_of_day
@@ -24,6 +24,7 @@ from streamer.files.kinds import check_columns, check_repeats, friends_column, i
 from streamer.files.rows import Broken, ReadOptions, Refusal, Row
 from streamer.files.scale import scale_fault
 from streamer.files.source import Rereadable, Source
+from streamer.ingest import Layout
 
 BATCH_BYTES = 16_000_000
 DATE_SEARCH_ROWS = 50_000

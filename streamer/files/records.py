@@ -9,10 +9,10 @@ from typing import Any
 
 from streamer.errors import RefusedError, StreamerError
 from streamer.events.fields import MAX_RECORD_BYTES
-from streamer.events.layout import parse_json
 from streamer.files.rows import Broken, Row, Rows
 from streamer.files.source import Source
 from streamer.files.wrappers import Wrapper
+from streamer.ingest.layout import parse_json
 
 _ONE_A_LINE = re.compile(r"^\ufeff?\{.*\}[ \t]*$", re.MULTILINE)
 _DOCUMENT = re.compile(r"\s*(\[\s*([\[{]|\]\s*\Z|\Z)|\{\s*\n(?!\{))")

@@ -12,7 +12,7 @@ from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaConnectionError, KafkaError, KafkaTimeoutError
 
 from streamer.errors import StreamerError
-from streamer.kafka.records import harden
+from streamer.kafka.compat.records import harden
 from streamer.settings import Broker
 
 Client = TypeVar("Client", bound=Any)

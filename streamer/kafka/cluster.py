@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from time import monotonic
 
+from streamer.kafka.agents.sources import check_source
 from streamer.kafka.clients import NoConnectionError, UnreachableError, started
-from streamer.kafka.facts import log_identity
+from streamer.kafka.log.tail import log_identity
 from streamer.kafka.sender import Sender
-from streamer.kafka.sources import check_source
 from streamer.kafka.topics import NAMES, compaction_seconds, dated_by_producers, prepare_topics, size_limits
 from streamer.settings import Broker
 

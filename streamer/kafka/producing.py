@@ -9,10 +9,10 @@ from typing import Any, Self
 from streamer.engine.stamps import Stamp
 from streamer.errors import StreamerError
 from streamer.events import Event
+from streamer.kafka.agents.inputs import stamp_header
 from streamer.kafka.clients import explained
 from streamer.kafka.cluster import Cluster, prepare
-from streamer.kafka.facts import fact_records
-from streamer.kafka.inputs import stamp_header
+from streamer.kafka.log.tail import fact_records
 from streamer.kafka.sender import Record, Sender
 from streamer.settings import Broker
 from streamer.store.facts import Fact

@@ -11,20 +11,20 @@ from aiokafka import TopicPartition
 
 from streamer.engine import Engine
 from streamer.errors import StreamerError
-from streamer.kafka.arrivals import Arrivals
-from streamer.kafka.batching import BatchApp
+from streamer.kafka.agents.arrivals import Arrivals
+from streamer.kafka.agents.gaps import Gaps
+from streamer.kafka.agents.inputs import own_layouts, source_layouts
+from streamer.kafka.agents.outbox import Outbox, deliver
+from streamer.kafka.agents.prediction import PredictionAgent
+from streamer.kafka.agents.scoring import ScoringAgent
+from streamer.kafka.agents.sources import check_source
 from streamer.kafka.clients import explained
 from streamer.kafka.cluster import Cluster
-from streamer.kafka.facts import Tail, collect_garbage, keep_rolling
-from streamer.kafka.gaps import Gaps
-from streamer.kafka.inputs import own_layouts, source_layouts
+from streamer.kafka.compat.batching import BatchApp
 from streamer.kafka.lag import LagWatch
-from streamer.kafka.outbox import Outbox, deliver
-from streamer.kafka.prediction import PredictionAgent
-from streamer.kafka.publisher import Publisher
-from streamer.kafka.scoring import ScoringAgent
+from streamer.kafka.log.tail import Tail, collect_garbage, keep_rolling
+from streamer.kafka.publish.publisher import Publisher
 from streamer.kafka.sender import TooLargeError
-from streamer.kafka.sources import check_source
 from streamer.service import Service, UnavailableError
 from streamer.settings import Sources, Work
 from streamer.store.facts import Fact, ScorerFact

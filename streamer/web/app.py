@@ -10,9 +10,10 @@ from starlette.types import ASGIApp
 
 from streamer.errors import StreamerError
 from streamer.service import Service, UnavailableError
-from streamer.web import document, operations, page, reads, sample, writes
-from streamer.web.answers import json_response
-from streamer.web.errors import error_response
+from streamer.web import page
+from streamer.web.api import document, operations, reads, sample, writes
+from streamer.web.api.answers import json_response
+from streamer.web.api.errors import error_response
 from streamer.web.guard import Guard
 
 

@@ -8,7 +8,7 @@ from time import perf_counter
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from streamer.service.metrics import Metrics
-from streamer.web.errors import HttpError, error_response
+from streamer.web.api.errors import HttpError, error_response
 
 _PROBES = ("/healthz", "/readyz")
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from streamer import Interaction, Post
-from streamer.events import Layout, parse_json
+from streamer.ingest import Layout, parse_json
 from tests.support.basics import cases
 
 

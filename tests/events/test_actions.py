@@ -1,7 +1,8 @@
 import pytest
 
 from streamer.errors import RefusedError
-from streamer.events import Checkin, Layout
+from streamer.events import Checkin
+from streamer.ingest import Layout
 
 VISIT = {"user": "u", "item": "i"}
 

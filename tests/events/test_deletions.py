@@ -4,8 +4,9 @@ import pytest
 from pydantic import ValidationError
 
 from streamer.errors import RefusedError
-from streamer.events import Deletion, Layout, Post, Vote
-from streamer.events.layout import shared_layout
+from streamer.events import Deletion, Post, Vote
+from streamer.ingest import Layout
+from streamer.ingest.layout import shared_layout
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,9 @@
 import pytest
 
 from streamer.errors import RefusedError
-from streamer.events import Checkin, Deletion, Item, Layout, Post, Query, Request, Vote
+from streamer.events import Checkin, Deletion, Item, Post, Query, Request, Vote
 from streamer.events.fields import read_time
+from streamer.ingest import Layout
 from streamer.units import DAY, SECOND, now
 
 POST = {"user": "u", "item": "i", "stars": 4}

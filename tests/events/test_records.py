@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from streamer.errors import RefusedError
-from streamer.events import Layout, Post, parse_json
+from streamer.events import Post
+from streamer.ingest import Layout, parse_json
 from streamer.units import DAY, SECOND
 
 CASES = [

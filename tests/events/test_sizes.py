@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 from streamer import Post, StreamerError
-from streamer.events import Layout, parse_json
+from streamer.ingest import Layout, parse_json
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from tests.support.server import streamer
 
 STUCK_AGENT = """
 import asyncio
-from streamer.kafka.scoring import ScoringAgent
+from streamer.kafka.agents.scoring import ScoringAgent
 ScoringAgent.__call__ = lambda self, batch: asyncio.sleep(3600)
 """
 

@@ -10,10 +10,10 @@ import pytest
 
 from streamer import Deletion, Engine, Post
 from streamer.engine.scorers import Scorers, setting_facts
-from streamer.events import Layout
-from streamer.kafka.assistant import Assistant
-from streamer.kafka.outbox import score_records
-from streamer.kafka.records import ConsumerRecord, Unreadable
+from streamer.ingest import Layout
+from streamer.kafka.agents.assistant import Assistant
+from streamer.kafka.agents.outbox import score_records
+from streamer.kafka.compat.records import ConsumerRecord, Unreadable
 from tests.support.basics import eventually
 from tests.support.topics import as_bytes
 
@@ -27,14 +27,15 @@ RECORDS = [
 EAGER = """
 import sys
 if "serve" in sys.orig_argv:
-    from streamer.kafka import assistant, scoring
+    from streamer.kafka.agents import assistant
+    from streamer.kafka.agents import scoring
     assistant._WORTH_STARTING = scoring._WORTH_ASSISTING = 1
     assistant._IDLE_SECONDS = 3600
 """
 
 
 def assistants_of(pid):
-    command = ["pgrep", "-P", str(pid), "-f", "streamer.kafka.assistant"]
+    command = ["pgrep", "-P", str(pid), "-f", "streamer.kafka.agents.assistant"]
     return list(map(int, subprocess.run(command, capture_output=True, check=False).stdout.split()))
 
 

@@ -9,8 +9,8 @@ import pytest
 from faust.transport import consumer
 from faust.transport.drivers import aiokafka as driver
 
-from streamer.kafka import batching
-from streamer.kafka.batching import BatchApp
+from streamer.kafka.compat import batching
+from streamer.kafka.compat.batching import BatchApp
 from streamer.settings import Broker
 from tests.support.basics import PATIENCE
 

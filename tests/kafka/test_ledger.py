@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from streamer.kafka.ledger import Ledger
+from streamer.kafka.agents.offsets import Ledger
 
 
 def fetch(ledger, *offsets, position=None):

@@ -1,4 +1,4 @@
-from streamer.kafka.schedule import Schedule
+from streamer.kafka.publish.schedule import Schedule
 
 
 def drain(schedule):

@@ -1,7 +1,7 @@
 import json
 from types import SimpleNamespace
 
-from streamer.kafka.shelf import Partition, summary_of
+from streamer.kafka.publish.published import Partition, summary_of
 
 
 def listed(*items):

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from streamer.web.bodies import MAX_BODY_BYTES, MAX_BODY_EVENTS
+from streamer.web.api.bodies import MAX_BODY_BYTES, MAX_BODY_EVENTS
 from tests.support.basics import PATIENCE
 
 POST = {"user": "limits", "item": "limits", "stars": 4}

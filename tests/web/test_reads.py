@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pytest
 
-from streamer.recommend.names import Names
-from streamer.recommend.tables import USER as USER_ROW
-from streamer.web.sample import busiest
+from streamer.index.names import Names
+from streamer.index.tables import USER as USER_ROW
+from streamer.web.api.sample import busiest
 from tests.web.sending import names, rated
 
 USER = "user-1"

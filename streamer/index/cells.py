@@ -1,0 +1,122 @@
+"""What one user did with one item, and the short form of it that posting lists hold."""
+
+import numpy as np
+
+from streamer.index.compiling import Row, int64, leaf
+from streamer.units import SCALE, SECOND, UNDATED
+
+CELL = np.dtype(
+    [
+        ("stars", "u2"),  # ten-thousandths; 0 without a rating
+        ("confidence", "u2"),  # likewise
+        ("grade", "u1"),
+        ("actions", "u1"),  # the flags below
+        ("visits", "u2"),  # and purchases, since the last return
+        ("helpful", "i4"),  # -1 if the user has no text on the item
+        ("time", "i8"),  # of the post that counts
+        ("last", "i8"),  # of the newest verdict or visit, or without one of the newest event
+    ]
+)
+
+ABSENT = 0
+VISIT = 1
+"""Check-ins only, with no rating."""
+NEUTRAL = 2
+"""Unread text: 3 stars for `paper` and `plain`, and no opinion for `default`."""
+TEXT = 3
+STARS = 4
+
+UNREAD_STARS = 3 * SCALE
+
+BROWSED = 1
+"""Viewed, clicked, saved or put in a cart, since the last return."""
+RETURNED = 2
+"""At any time."""
+REJECTED = 4
+"""The user's newest event on the item is a dismissal, or they returned it and have only browsed it since."""
+DISMISSED = 8
+"""It is a dismissal."""
+
+# An opinion is 32 bits: two flags, the confidence (14), and a verdict's stars or else the visits and BROWSED (16).
+_VERDICT, _REJECTED = 1 << 31, 1 << 30
+
+# A stamp is 63 bits: whole seconds since before the year 1, or 0 if undated, then the salt of an id.
+SALT_BITS = 24
+_ORIGIN = -(2**36)
+
+
+@leaf
+def is_seen(cell: Row) -> bool:
+    return cell.grade > VISIT or cell.visits > 0 or cell.actions & RETURNED != 0
+
+
+@leaf
+def is_only_rejected(cell: Row) -> bool:
+    """Whether it says nothing but that the user does not want the item."""
+    return cell.grade == VISIT and cell.actions & REJECTED != 0
+
+
+@leaf
+def opinion_of(cell: Row) -> int:
+    opinion = min(int64(cell.confidence), SCALE) << 16 | (_REJECTED if cell.actions & REJECTED else 0)
+    if cell.grade >= TEXT:
+        return opinion | _VERDICT | int64(cell.stars)
+    if cell.actions & REJECTED:
+        return opinion
+    return opinion | min(int64(cell.visits), 0x7FFF) << 1 | int64(cell.actions) & BROWSED
+
+
+@leaf
+def is_rating(opinion: int) -> bool:
+    return confidence_of(opinion) > 0
+
+
+@leaf
+def is_verdict(opinion: int) -> bool:
+    """Whether it has stars that the user gave, or that the converter read."""
+    return opinion & _VERDICT != 0
+
+
+@leaf
+def is_rejected(opinion: int) -> bool:
+    return opinion & _REJECTED != 0
+
+
+@leaf
+def stars_of(opinion: int) -> float:
+    return (opinion & 0xFFFF if is_verdict(opinion) else UNREAD_STARS) * (1 / SCALE)
+
+
+@leaf
+def confidence_of(opinion: int) -> float:
+    return (opinion >> 16 & 0x3FFF) * (1 / SCALE)
+
+
+@leaf
+def visits_of(opinion: int) -> int:
+    """For an opinion that is no verdict."""
+    return opinion >> 1 & 0x7FFF
+
+
+@leaf
+def is_browsed(opinion: int) -> bool:
+    """Likewise."""
+    return opinion & BROWSED != 0
+
+
+@leaf
+def stamp_of(time: int, salt: int) -> int:
+    """The sort key of a posting. The salt makes the newest of many equal times a fair sample of them."""
+    seconds = 0 if time == UNDATED else min(max(time // SECOND - _ORIGIN, 1), 2**39 - 1)
+    return seconds << SALT_BITS | salt
+
+
+@leaf
+def is_dated(stamp: int) -> bool:
+    return stamp >> SALT_BITS != 0
+
+
+@leaf
+def day_of(stamp: int) -> float:
+    """Days since an origin. An undated stamp lies two thousand years before today."""
+    return (stamp >> SALT_BITS) * (1 / 86_400)

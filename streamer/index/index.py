@@ -1,0 +1,188 @@
+"""The in-memory index: who did what with which item, who deals with whom, and what items are."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from streamer.index import charts, lists, writes
+from streamer.index.cells import ABSENT, CELL, UNREAD_STARS
+from streamer.index.filters import Catalog
+from streamer.index.names import Names, reserve
+from streamer.index.tables import ITEM, PAIR, TOTALS, USER, Tables
+from streamer.index.ties import Contact, Ties
+
+
+class Index:
+    """Everything that recommendations are computed from. One thread owns it, for reads as well as writes.
+
+    `user_ids` and `item_ids` turn the numbers in an answer into ids. Number 0 is nobody's, and
+    an id keeps its number after its data is removed.
+
+    >>> from streamer.index import STARS
+    >>> index = Index()
+    >>> index.put(["ann"], ["tuner"], np.array([(40_000, 10_000, STARS, 0, 0, -1, 0, 0)], CELL))
+    >>> index.counts()
+    {'users': 1, 'items': 1, 'ratings': 1, 'visits': 0}
+    """
+
+    def __init__(self) -> None:
+        self.user_names = Names(USER)
+        self.item_names = Names(ITEM)
+        self.user_ids = self.user_names.ids
+        self.item_ids = self.item_names.ids
+        self.tables = Tables(
+            users=self.user_names.rows,
+            items=self.item_names.rows,
+            pairs=np.zeros(1, PAIR),
+            buckets=np.zeros(64, np.int32),
+            pool=lists.new_pool(),
+            stale=np.zeros(1, np.int64),
+            totals=np.zeros(1, TOTALS),
+            user_spelling=self.user_names.spelling,
+            item_spelling=self.item_names.spelling,
+        )
+        self.ties = Ties(self.user_names, self.tables.totals)
+        self.catalog = Catalog(self.item_names, self.tables.pool)
+        self._settled = True
+
+    def get(self, users: Sequence[str], items: Sequence[str]) -> np.ndarray:
+        """The cell of each pair: all zeros, and so `ABSENT`, where there is none."""
+        _check_lengths(users, items)
+        return self._cells(self.user_names.find(users), self.item_names.find(items))
+
+    def put(self, users: Sequence[str], items: Sequence[str], cells: np.ndarray) -> None:
+        """Store or replace the cell of each pair. A cell whose grade is `ABSENT` removes it."""
+        _check_lengths(users, items, cells)
+        cells = np.ascontiguousarray(cells, CELL)
+        present = cells["grade"] != ABSENT
+        us, its = self.user_names.enrol(users, present), self.item_names.enrol(items, present)
+        self._reserve(len(cells))
+        self._settled = False
+        while (done := writes.put_cells(self.tables, us, its, cells)) < len(cells):
+            lists.make_room(self.tables.pool)
+            us, its, cells = us[done:], its[done:], cells[done:]
+
+    def settle(self) -> None:
+        """Re-rank the items written to since the last call. Queries do; call it after a load to spare them."""
+        if self._settled:
+            return
+        while not charts.settle(self.tables):
+            lists.make_room(self.tables.pool)
+        self._settled = True
+
+    def cells_of(self, user: str) -> tuple[list[str], np.ndarray]:
+        """A user's items and the cells on them, the most recently touched first (to the second), rejected ones last."""
+        number = self.user_names.number(user)
+        items = self._all_others(self.tables.users[number])
+        return [self.item_ids[item] for item in items.tolist()], self._cells(
+            np.full_like(items, number), items
+        )
+
+    def cells_on(self, item: str) -> tuple[np.ndarray, np.ndarray]:
+        """The numbers of an item's users and their cells, in the same order as `cells_of`."""
+        number = self.item_names.number(item)
+        users = self._all_others(self.tables.items[number])
+        return users, self._cells(users, np.full_like(users, number))
+
+    def size_of(self, user: str) -> int:
+        """On how many items a user has a cell."""
+        row = self.tables.users[self.user_names.number(user)]
+        return int(row["size"] + row["rejected"])
+
+    def newest_of(self, user: str, count: int) -> list[str]:
+        """The first items of `cells_of`, less those that are only rejected, at a cost that depends on `count`."""
+        row = self.tables.users[self.user_names.number(user)]
+        items = self._others(row["root"], min(int(row["size"]), count))
+        return [self.item_ids[item] for item in items.tolist()]
+
+    def newest_on(self, item: str, count: int) -> list[str]:
+        """The first users of `cells_on`, likewise."""
+        row = self.tables.items[self.item_names.number(item)]
+        users = self._others(row["root"], min(int(row["size"]), count))
+        return [self.user_ids[user] for user in users.tolist()]
+
+    def sums_of(self, user: str) -> tuple[int, int, int]:
+        """The number of a user's ratings, Σ confidence and Σ confidence × stars, in stored units."""
+        row = self.tables.users[self.user_names.number(user)]
+        unread = int(row["unread"])
+        return int(row["rated"]), int(row["weight"]) + unread, int(row["weighted"]) + unread * UNREAD_STARS
+
+    def has_user(self, user: str) -> bool:
+        """Whether the user has a cell, or an interaction that they made."""
+        row = self.tables.users[self.user_names.number(user)]
+        return bool(row["size"] or row["rejected"] or row["contacts"])
+
+    def users(self) -> Iterator[str]:
+        """Everyone for whom `has_user` holds now, in no particular order."""
+        rows = self.tables.users
+        return map(
+            self.user_ids.__getitem__, np.flatnonzero(rows["size"] | rows["rejected"] | rows["contacts"])
+        )
+
+    def counts(self) -> dict[str, int]:
+        """Users as in `has_user`, items that can be listed, cells with a rating, and others with a visit."""
+        fields = {"users": "users", "items": "items", "ratings": "rated", "visits": "visited"}
+        return {name: int(self.tables.totals[field][0]) for name, field in fields.items()}
+
+    def text_counts(self) -> tuple[int, int]:
+        """Of the ratings that come from text, how many were read and how many were not."""
+        totals = self.tables.totals[0]
+        return int(totals["read"]), int(totals["rated"] - totals["verdicts"])
+
+    @property
+    def nbytes(self) -> int:
+        """The size of the arrays. Ids, interactions and category names are Python objects on top of that."""
+        arrays = (*self.tables, *self.tables.user_spelling, *self.tables.item_spelling)
+        return sum(array.nbytes for array in arrays if isinstance(array, np.ndarray))
+
+    def add_interactions(self, rows: Iterable[Contact]) -> None:
+        """Add to the multiset of interactions."""
+        self.ties.add(rows)
+
+    def remove_interactions(self, rows: Iterable[Contact]) -> None:
+        """Take one copy of each row out of it, where there is one."""
+        self.ties.remove(rows)
+
+    def contacts_of(self, user: str) -> list[str]:
+        """The users who have any interaction towards this one, sorted."""
+        return sorted(self.user_ids[sender] for sender in self.ties.senders(self.user_names.number(user)))
+
+    def describe(self, item: str, field: str, value: Any) -> None:
+        """Set an item's `categories`, `place` (lat, lon) or `hidden`. None clears it."""
+        if number := self.item_names.enrol([item], bool(value)).item():
+            self.catalog.describe(number, field, value)
+
+    def is_hidden(self, item: str) -> bool:
+        return bool(self.tables.items["hidden"][self.item_names.number(item)])
+
+    def _reserve(self, added: int) -> None:
+        tables = self.tables
+        rows = 1 + int(tables.totals["size"][0] + tables.totals["rejected"][0]) + added
+        reserve(tables.pairs, rows)
+        reserve(tables.stale, len(self.item_ids))
+        if rows > len(tables.buckets):
+            tables.buckets.fill(0)
+            tables.buckets.resize(1 << rows.bit_length(), refcheck=False)
+            writes.rehash(tables.pairs, tables.buckets)
+
+    def _cells(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        cells = np.empty(len(users), CELL)
+        writes.get_cells(self.tables.pairs, self.tables.buckets, users, items, cells)
+        return cells
+
+    def _all_others(self, row: np.void) -> np.ndarray:
+        others = self._others(row["root"], row["size"])
+        if row["rejected"]:
+            return np.append(others, self._others(row["rejected_root"], row["rejected"]))
+        return others
+
+    def _others(self, root: int, count: int) -> np.ndarray:
+        others = np.empty(count, np.int64)
+        writes.list_others(self.tables.pool, int(root), others)
+        return others
+
+
+def _check_lengths(*columns: Sequence[str] | np.ndarray) -> None:
+    if len(set(map(len, columns))) > 1:
+        raise ValueError("The columns differ in length.")

@@ -1,0 +1,225 @@
+"""Many sorted lists in one array, the pool.
+
+A list is known by its root, the place of a *run*: a header followed by entries in rising order. A short
+list is one run. A long one is a directory, a run whose entries each point to a run of at most `BLOCK`
+and hold its lower bound. So a write moves at most one block, wherever it lands, and a read never sorts.
+Of two entries with one key, the greater is the one whose `other` has the earlier id.
+"""
+
+import numpy as np
+
+from streamer.index.compiling import Rows, hot, inner, int64, leaf, prefetch
+from streamer.index.names import Spelling, precedes, reserve
+
+ENTRY = np.dtype([("key", "i8"), ("other", "i4"), ("value", "u4")], align=True)
+"""In a header, `key` is the run's capacity, `other` its size, and `value` says whether it is a directory."""
+
+EMPTY = 0
+BLOCK = 127
+
+# The pool's own bookkeeping: its used length, then the first free run of each power of two.
+_USED = 1
+_FREE = 2
+
+
+def new_pool() -> np.ndarray:
+    pool = np.zeros(_FREE + 32, ENTRY)
+    pool["key"][_USED] = len(pool)
+    make_room(pool)
+    return pool
+
+
+def make_room(pool: np.ndarray) -> None:
+    """Make `has_room` true."""
+    used = int(pool["key"][_USED])
+    reserve(pool, used + used // 32 + 16 * BLOCK)
+
+
+@leaf
+def has_room(pool: Rows) -> bool:
+    """Whether two inserts are sure to fit: each may split a block and double a directory."""
+    used = pool[_USED].key
+    return used + used // 32 + 16 * BLOCK <= len(pool)
+
+
+@leaf
+def _shelf(capacity: int) -> int:
+    shelf = _FREE
+    while capacity > 1:
+        capacity >>= 1
+        shelf += 1
+    return shelf
+
+
+@leaf
+def _allocate(pool: Rows, capacity: int) -> int:
+    shelf = pool[_shelf(capacity)]
+    run = shelf.key
+    if run == EMPTY:
+        run = pool[_USED].key
+        pool[_USED].key += capacity + 1
+    else:
+        shelf.key = pool[run].key
+    pool[run].key, pool[run].other, pool[run].value = capacity, 0, 0
+    return run
+
+
+@leaf
+def _release(pool: Rows, run: int) -> None:
+    if run != EMPTY:
+        shelf = pool[_shelf(pool[run].key)]
+        pool[run].key, shelf.key = shelf.key, run
+
+
+@leaf
+def _rank(pool: Rows, spelling: Spelling, run: int, key: int, other: int) -> int:
+    """How many entries of a run are no greater than this one. A directory's first bound counts as lowest."""
+    low, high = int64(pool[run].value), int64(pool[run].other)
+    if pool[run + high].key < key:
+        return high
+    while low < high:
+        middle = (low + high) >> 1
+        found = pool[run + 1 + middle]
+        if found.key < key or (found.key == key and not precedes(spelling, int64(found.other), other)):
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@leaf
+def _move_tail(pool: Rows, run: int, kept: int, target: int) -> None:
+    moved = pool[run].other - kept
+    for step in range(1, moved + 1):
+        pool[target + step] = pool[run + kept + step]
+    pool[target].other, pool[target].value, pool[run].other = moved, pool[run].value, kept
+
+
+@leaf
+def _insert_at(pool: Rows, run: int, rank: int, key: int, other: int, value: int) -> int:
+    """Insert after `rank` entries. Returns the run, which moves when it is full."""
+    size = pool[run].other
+    if size == pool[run].key:
+        larger = _allocate(pool, 2 * size + 1)
+        if run != EMPTY:
+            _move_tail(pool, run, int64(0), larger)
+        _release(pool, run)
+        run = larger
+    for place in range(run + size, run + rank, -1):
+        pool[np.uint64(place + 1)] = pool[np.uint64(place)]
+    added = pool[run + rank + 1]
+    added.key, added.other, added.value = key, other, value
+    pool[run].other = size + 1
+    return run
+
+
+@leaf
+def _remove_at(pool: Rows, run: int, rank: int) -> int:
+    """Remove the entry at `rank`, counted from 1. Returns the run, or `EMPTY` if nothing is left of it."""
+    for place in range(run + rank, run + pool[run].other):
+        pool[np.uint64(place)] = pool[np.uint64(place + 1)]
+    pool[run].other -= 1
+    if pool[run].other:
+        return run
+    _release(pool, run)
+    return EMPTY
+
+
+@leaf
+def _locate(pool: Rows, spelling: Spelling, root: int, key: int, other: int) -> tuple[int, int, int]:
+    """Where an entry belongs: its block's rank in the directory (0 without one), the block, its rank there."""
+    branch, run = 0, root
+    if pool[root].value:
+        branch = _rank(pool, spelling, root, key, other)
+        run = int64(pool[root + branch].value)
+    return branch, run, _rank(pool, spelling, run, key, other)
+
+
+@leaf
+def insert(pool: Rows, spelling: Spelling, root: int, key: int, other: int, value: int) -> int:
+    """Add an entry, given `has_room`. Returns the new root."""
+    branch, run, rank = _locate(pool, spelling, root, key, other)
+    if pool[run].other < BLOCK:
+        run = _insert_at(pool, run, rank, key, other, value)
+        return root if branch else run
+    if not branch:
+        root, branch = _insert_at(pool, int64(EMPTY), branch, key, other, run), 1
+        pool[root].value = 1
+    # Entries that arrive in order leave full blocks behind them.
+    kept = BLOCK if rank == BLOCK and branch == pool[root].other else BLOCK // 2
+    upper = _allocate(pool, int64(BLOCK))
+    _move_tail(pool, run, kept, upper)
+    if rank < kept:
+        _insert_at(pool, run, rank, key, other, value)
+    else:
+        _insert_at(pool, upper, rank - kept, key, other, value)
+    return _insert_at(pool, root, branch, pool[upper + 1].key, int64(pool[upper + 1].other), upper)
+
+
+@leaf
+def remove(pool: Rows, spelling: Spelling, root: int, key: int, other: int) -> int:
+    """Take out an entry that the list holds. Returns the new root."""
+    branch, run, rank = _locate(pool, spelling, root, key, other)
+    run = _remove_at(pool, run, rank)
+    if not branch:
+        return run
+    return _remove_at(pool, root, branch) if run == EMPTY else root
+
+
+@leaf
+def contains(pool: Rows, spelling: Spelling, root: int, key: int, other: int) -> bool:
+    _, run, rank = _locate(pool, spelling, root, key, other)
+    return rank > 0 and pool[run + rank].other == other
+
+
+@hot
+def count_blocks(pool: Rows, root: int) -> int:
+    return pool[root].other if pool[root].value else 1
+
+
+@hot
+def block_places(pool: Rows, root: int, block: int) -> range:
+    """The places of one block's entries, greatest first. Block 0 holds the greatest of all."""
+    run = int64(pool[root + pool[root].other - block].value) if pool[root].value else root
+    return range(run + pool[run].other, run, -1)
+
+
+@hot
+def prefetch_greatest(pool: Rows, root: int, size: int, limit: int) -> None:
+    """Start loading a list of `size` entries: its header, and if it is one run its greatest `limit`."""
+    prefetch(pool, root)
+    if size <= BLOCK:
+        for place in range(root + size, root + max(size - limit, 0), -4):
+            prefetch(pool, place)
+
+
+@leaf
+def survey(pool: Rows, owners: Rows, numbers: Rows, limit: int) -> tuple[int, int]:
+    """Prepare to read up to `limit` entries of these owners' lists. Returns how many in all, and the most."""
+    total = most = 0
+    for number in numbers:
+        size = int64(owners[number].size)
+        prefetch_greatest(pool, int64(owners[number].root), size, limit)
+        total += min(size, limit)
+        most = max(most, min(size, limit))
+    return total, most
+
+
+@hot
+def copy_greatest(pool: Rows, root: int, out: Rows) -> int:
+    """Fill `out` from its start with as many entries as fit, greatest first. Returns how many."""
+    count = 0
+    for block in range(count_blocks(pool, root)):
+        for place in block_places(pool, root, block):
+            if count == len(out):
+                return count
+            out[np.uint64(count)] = pool[np.uint64(place)]
+            count += 1
+    return count
+
+
+@inner
+def greatest(pool: Rows, root: int, limit: int) -> Rows:
+    """Up to `limit` entries, greatest first."""
+    out = np.empty(limit, ENTRY)
+    return out[: copy_greatest(pool, root, out)]

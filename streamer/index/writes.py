@@ -1,0 +1,214 @@
+"""Storing, finding and removing cells. Every sum is an integer, so a removal undoes a write exactly."""
+
+import numpy as np
+
+from streamer.index import lists
+from streamer.index.cells import (
+    ABSENT,
+    NEUTRAL,
+    SALT_BITS,
+    TEXT,
+    VISIT,
+    is_only_rejected,
+    opinion_of,
+    stamp_of,
+)
+from streamer.index.compiling import Row, Rows, entry, int64, leaf, prefetch
+from streamer.index.liking import liking
+from streamer.index.names import Spelling
+from streamer.index.tables import Tables, mark_stale
+
+
+@leaf
+def _bucket(buckets: np.ndarray, user: int, item: int) -> int:
+    mixed = np.uint64(user << 32 | item) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ mixed >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93)
+    return int64(mixed >> np.uint64(32)) & len(buckets) - 1
+
+
+@leaf
+def find_pair(pairs: Rows, buckets: np.ndarray, user: int, item: int) -> int:
+    """The row of a user's cell on an item, or 0."""
+    row = buckets[_bucket(buckets, user, item)]
+    while row and (pairs[row].user != user or pairs[row].item != item):
+        row = pairs[row].next
+    return int64(row)
+
+
+@leaf
+def _chain(pairs: Rows, buckets: np.ndarray, row: int) -> None:
+    bucket = _bucket(buckets, int64(pairs[row].user), int64(pairs[row].item))
+    pairs[row].next, buckets[bucket] = buckets[bucket], row
+
+
+@leaf
+def _add_pair(pairs: Rows, buckets: np.ndarray, totals: Row, user: int, item: int) -> int:
+    row = totals.vacant
+    if row:
+        totals.vacant = pairs[row].next
+    else:
+        row = totals.pairs = totals.pairs + 1
+    pairs[row].user, pairs[row].item = user, item
+    _chain(pairs, buckets, row)
+    return row
+
+
+@leaf
+def _drop_pair(pairs: Rows, buckets: np.ndarray, totals: Row, row: int) -> None:
+    pair = pairs[row]
+    bucket = _bucket(buckets, int64(pair.user), int64(pair.item))
+    before = buckets[bucket]
+    if before == row:
+        buckets[bucket] = pair.next
+    else:
+        while pairs[before].next != row:
+            before = pairs[before].next
+        pairs[before].next = pair.next
+    pair.user, pair.next, totals.vacant = 0, totals.vacant, row
+
+
+@leaf
+def _squares(weight: int, weighted: int) -> int:
+    """Weight × mean², in millionths."""
+    return int(weighted / max(weight, 1) * weighted / 1e6)
+
+
+@leaf
+def _shift_mean(sums: Row, weight: int, stars: int) -> tuple[int, int]:
+    """Add a rating to a user's or an item's mean. Returns the changes to their side's groups and squares."""
+    had_one, squares = sums.weight > 0, _squares(sums.weight, sums.weighted)
+    sums.weight += weight
+    sums.weighted += weight * stars
+    return int(sums.weight > 0) - int(had_one), _squares(sums.weight, sums.weighted) - squares
+
+
+@leaf
+def _count(totals: Row, user: Row, item: Row, cell: Row, sign: int) -> None:
+    """Add a cell to every sum, or with a sign of -1 take it out."""
+    totals.users += sign * (user.size + user.rejected == (sign < 0) and user.contacts == 0)
+    totals.visited += sign * (cell.grade == VISIT and cell.visits > 0)
+    if is_only_rejected(cell):
+        totals.rejected += sign
+        user.rejected += sign
+        item.rejected += sign
+        return
+    totals.items += sign * (item.size == (sign < 0))
+    totals.size += sign
+    user.size += sign
+    item.size += sign
+    item.likes += sign * int(1000 * max(liking(opinion_of(cell)), 0.0))
+    stars, weight = int64(cell.stars), sign * int64(cell.confidence)
+    if cell.grade >= NEUTRAL:
+        totals.rated += sign
+        totals.stars += sign * stars
+        user.rated += sign
+        user.stars += sign * stars
+    if cell.grade == NEUTRAL:
+        totals.unread += weight
+        user.unread += weight
+    if cell.grade >= TEXT:
+        totals.verdicts += sign
+        totals.read += sign * (cell.grade == TEXT)
+        totals.squares += sign * _squares(abs(weight), abs(weight) * stars)
+        totals.weight += weight
+        totals.weighted += weight * stars
+        groups, squares = _shift_mean(user, weight, stars)
+        totals.user_groups += groups
+        totals.user_squares += squares
+        groups, squares = _shift_mean(item, weight, stars)
+        totals.item_groups += groups
+        totals.item_squares += squares
+
+
+@leaf
+def _stamps(cell: Row, user: Row, item: Row) -> tuple[int, int]:
+    """A cell's keys in its user's list and in its item's.
+
+    Among equal times, every item favours the same users, so that their overlaps are seen whole.
+    Each user favours different items, or those would gain support from everyone.
+    """
+    mixed = (int64(user.salt) ^ item.salt) * 0x9E3779B1 >> 16 & (1 << SALT_BITS) - 1
+    return stamp_of(cell.last, mixed), stamp_of(cell.last, int64(user.salt))
+
+
+@leaf
+def _post(pool: Rows, spelling: Spelling, owner: Row, cell: Row, key: int, other: int, sign: int) -> None:
+    """Enter a cell in a user's or an item's list, or with a sign of -1 take it out."""
+    root = int64(owner.rejected_root if is_only_rejected(cell) else owner.root)
+    if sign > 0:
+        root = lists.insert(pool, spelling, root, key, other, opinion_of(cell))
+    else:
+        root = lists.remove(pool, spelling, root, key, other)
+    if is_only_rejected(cell):
+        owner.rejected_root = root
+    else:
+        owner.root = root
+
+
+@leaf
+def _enter(tables: Tables, u: int, i: int, cell: Row, sign: int) -> None:
+    user, item = tables.users[u], tables.items[i]
+    _count(tables.totals[0], user, item, cell, sign)
+    by_item, by_user = _stamps(cell, user, item)
+    _post(tables.pool, tables.item_spelling, user, cell, by_item, i, sign)
+    _post(tables.pool, tables.user_spelling, item, cell, by_user, u, sign)
+    mark_stale(tables, i)
+
+
+@leaf
+def _look_ahead(tables: Tables, users: np.ndarray, items: np.ndarray, done: int) -> None:
+    """Prefetch for two later pairs: the rows of one, and what the rows of the nearer point to."""
+    if done + 12 < len(users):
+        far, near = done + 12, done + 6
+        user, item = tables.users[users[near]], tables.items[items[near]]
+        prefetch(tables.users, users[far])
+        prefetch(tables.items, items[far])
+        prefetch(tables.buckets, _bucket(tables.buckets, users[far], items[far]))
+        prefetch(tables.pairs, tables.buckets[_bucket(tables.buckets, users[near], items[near])])
+        lists.prefetch_greatest(tables.pool, int64(user.root), int64(user.size), int64(8))
+        lists.prefetch_greatest(tables.pool, int64(item.root), int64(item.size), int64(8))
+
+
+@entry
+def put_cells(tables: Tables, users: np.ndarray, items: np.ndarray, cells: Rows) -> int:
+    """Store cells until the pool needs room. Returns how many were stored."""
+    return _put_cells(tables, users, items, cells)
+
+
+@leaf
+def _put_cells(tables: Tables, users: np.ndarray, items: np.ndarray, cells: Rows) -> int:
+    pool, pairs, buckets, totals = tables.pool, tables.pairs, tables.buckets, tables.totals[0]
+    for done in range(len(cells)):
+        if not lists.has_room(pool):
+            return done
+        _look_ahead(tables, users, items, done)
+        u, i, cell = users[done], items[done], cells[done]
+        row = find_pair(pairs, buckets, u, i)
+        if row:
+            _enter(tables, u, i, pairs[row].cell, int64(-1))
+            _drop_pair(pairs, buckets, totals, row)
+        if cell.grade != ABSENT:
+            pairs[_add_pair(pairs, buckets, totals, u, i)].cell = cell
+            _enter(tables, u, i, cell, int64(1))
+    return len(cells)
+
+
+@entry
+def get_cells(pairs: Rows, buckets: np.ndarray, users: np.ndarray, items: np.ndarray, out: Rows) -> None:
+    for place in range(len(out)):
+        out[place] = pairs[find_pair(pairs, buckets, users[place], items[place])].cell
+
+
+@entry
+def rehash(pairs: Rows, buckets: np.ndarray) -> None:
+    """Chain every stored pair into empty buckets."""
+    for row in range(len(pairs)):
+        if pairs[row].user:
+            _chain(pairs, buckets, row)
+
+
+@entry
+def list_others(pool: Rows, root: int, out: np.ndarray) -> None:
+    """Fill `out` with the numbers in a posting list, newest first."""
+    for place, found in enumerate(lists.greatest(pool, root, len(out))):
+        out[place] = found.other

@@ -1,0 +1,1 @@
+"""The Faust agents: input records become facts, and requests become responses."""

@@ -1,0 +1,102 @@
+"""From a Kafka record to an event and its stamp, or to a dead letter."""
+
+import re
+from typing import Any
+
+from streamer.engine.stamps import Stamp
+from streamer.errors import RefusedError, StreamerError
+from streamer.events import MODELS, Deletion, Event, Kind
+from streamer.ingest import Layout, parse_json
+from streamer.ingest.layout import shared_layout
+from streamer.kafka.compat.records import MAX_BATCH_BYTES, Unreadable
+from streamer.kafka.sender import Headers
+from streamer.kafka.topics import INPUTS
+from streamer.settings import Broker, Sources
+from streamer.units import DAY, UNDATED, now
+
+STAMP_HEADER = "streamer.stamp"
+"""Carries a file row's stamp, so that a row with no time is as undated through Kafka as it is without."""
+
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+
+
+class BinaryError(RefusedError):
+    """A record in some binary encoding."""
+
+
+def own_layouts(broker: Broker) -> dict[str, tuple[Kind, Layout[Any]]]:
+    return {broker.topic(name): (kind, Layout(MODELS[kind])) for name, kind in INPUTS.items()}
+
+
+def source_layouts(sources: Sources) -> dict[str, tuple[Kind, Layout[Any]]]:
+    """With sources of several kinds, each takes those of the mapped fields that it has."""
+    kinds: dict[str, Any] = dict(sources.topics)
+    if unknown := set(kinds.values()) - MODELS.keys():
+        raise StreamerError(f"A source's kind is one of {', '.join(MODELS)}, and not {min(unknown)!r}.")
+    models = [MODELS[kind] for kind in kinds.values()]
+    return {
+        topic: (kind, shared_layout(MODELS[kind], models, **sources.layout()))
+        for topic, kind in kinds.items()
+    }
+
+
+def read_value(value: bytes | None, layout: Layout[Any]) -> Any:
+    try:
+        parsed = parse_json(value)
+    except RefusedError:
+        if type(value) is Unreadable:
+            limit = MAX_BATCH_BYTES // 1_000_000
+            raise RefusedError(
+                f"the compressed batch that ends here inflates past {limit} MB, or is damaged"
+            ) from None
+        if value and _CONTROL_BYTE.search(value, 0, 200) and not value.lstrip().startswith((b"{", b"[")):
+            raise BinaryError("the record is not JSON", "it is binary, such as Avro or Protobuf") from None
+        raise
+    return layout.read(parsed)
+
+
+def times_of(record: Any, clock: int) -> tuple[int, int]:
+    """What a record is dated, and when it arrived."""
+    time = (record.created or record.timestamp) * 1000
+    return time, record.arrived or (time if 0 < time < clock else clock)
+
+
+def read_record(record: Any, layout: Layout[Any], clock: int) -> tuple[Event, Stamp]:
+    """A redelivered record gets the time, order and id that it had, as those come from its timestamp and offset."""
+    event = read_value(record.value, layout)
+    time, arrived = times_of(record, clock)
+    erases = type(event) is Deletion
+    if erases and time <= 0:  # two deletions with one timestamp would be taken for a repeat
+        time = record.offset
+    stamp: Stamp = time, record.offset, arrived, (record.topic, record.partition, record.offset)
+    for name, value in record.headers:
+        if name == STAMP_HEADER:
+            stamped, order, repeat, first_arrival = _read_stamp(value)
+            if erases:  # one from a file counts from its stamp, less the error of its sender's clock
+                arrived = max(UNDATED + 1, arrived + min(0, stamped - time))
+            stamp = stamped, order, first_arrival or arrived, repeat
+    if stamp[0] > clock + DAY and event.time is None and not erases:
+        raise RefusedError("the record has no time, and its Kafka timestamp is more than a day in the future")
+    return event, stamp
+
+
+def stamp_header(stamp: Stamp) -> Headers:
+    time, order, _, repeat = stamp
+    return [(STAMP_HEADER, b"%d %d %d" % (time, order, repeat))]
+
+
+def _read_stamp(value: bytes | None) -> tuple[int, int, int, int]:
+    """Time, order, repeat, and for a dead letter its first arrival, or else 0."""
+    try:
+        time, order, repeat, *rest = map(int, (value or b"").split())
+        (arrived,) = rest or [0]
+        if (
+            time >= UNDATED
+            and 0 <= order < -UNDATED
+            and 0 <= repeat < -UNDATED
+            and 0 <= arrived <= now() + DAY
+        ):
+            return time, order, repeat, arrived
+    except ValueError:
+        pass
+    raise RefusedError(f"the {STAMP_HEADER} header is damaged")

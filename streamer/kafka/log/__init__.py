@@ -1,0 +1,1 @@
+"""The facts topic, which every worker follows."""
