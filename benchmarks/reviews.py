@@ -23,7 +23,7 @@ from unittest.mock import patch
 from review_sets import read_rows
 from threadpoolctl import threadpool_limits
 
-from streamer.engine.reviews import ReviewDesk
+from streamer.engine.reviews import ReviewRanking
 from streamer.engine.stamps import live_stamps
 from streamer.engine.state import State
 from streamer.evaluate.reviews import evaluate_reviews
@@ -82,8 +82,8 @@ def milliseconds(work: Callable[[], object], before: Callable[[], object] = int,
     return statistics.median(times[1:])
 
 
-def cold_and_warm(label: str, desk: ReviewDesk, work: Callable[[], object], target: str = "") -> None:
-    cold, warm = milliseconds(work, desk.ranker.cache.clear), milliseconds(work)
+def cold_and_warm(label: str, order: ReviewRanking, work: Callable[[], object], target: str = "") -> None:
+    cold, warm = milliseconds(work, order.ranker.cache.clear), milliseconds(work)
     print(f"{label:68}{cold:8.1f} ms cold {warm:7.2f} ms warm  {target}", flush=True)
 
 
@@ -102,31 +102,33 @@ def speed(data: Path) -> None:
     others = [post for post in posts if post.item != "busy"]
     reader = others[0].user
     with scratch_state() as state:
-        desk = ReviewDesk(state)
+        order = ReviewRanking(state)
         add(state, posts)
         add(state, (vote for n in range(1_000) for vote in votes_by(f"voter {n}", posts, 50, rng)))
         add(state, votes_by(reader, [post for post in others if post.user != reader], 100, rng))
         for method in ("empathy", "default"):
             label = f"1,000 reviews, a reader with 100 votes, {method}"
-            cold_and_warm(label, desk, lambda m=method: desk.rank("busy", reader, 10, m), "target 100 and 5")
+            cold_and_warm(
+                label, order, lambda m=method: order.rank("busy", reader, 10, m), "target 100 and 5"
+            )
         changes = {
             "the reader's next vote": lambda: votes_by(reader, others, 1, rng),
             "someone else's vote there": lambda: votes_by("voter 0", moved, 1, rng),
             "a new review there": lambda: [Post(user=str(rng.random()), item="busy", text=others[0].text)],
         }
         voters = (f"voter {n}" for n in range(1, 1_000))
-        took = milliseconds(lambda: desk.rank("busy", next(voters), 10, "default"))
+        took = milliseconds(lambda: order.rank("busy", next(voters), 10, "default"))
         print(f"  the first answer for another reader, who has 50 votes{'':13}{took:8.1f} ms")
         for name, events in changes.items():
             took = milliseconds(
-                lambda: desk.rank("busy", reader, 10, "default"), lambda e=events: add(state, e())
+                lambda: order.rank("busy", reader, 10, "default"), lambda e=events: add(state, e())
             )
             print(f"  the first answer after {name:43}{took:8.1f} ms")
         items = rng.sample(sorted({post.item for post in others}), 10)
         cold_and_warm(
             "3 reviews for each of 10 items",
-            desk,
-            lambda: [desk.rank(i, reader, 3, "default") for i in items],
+            order,
+            lambda: [order.rank(i, reader, 3, "default") for i in items],
         )
 
         viral = [
@@ -138,17 +140,17 @@ def speed(data: Path) -> None:
         add(state, viral)
         add(state, (vote for n in range(1_000) for vote in votes_by(f"voter {n}", viral, 100, rng)))
         label = "100,000 reviews with 100,000 votes, by generated authors"
-        cold_and_warm(label, desk, lambda: desk.rank("viral", reader, 10, "default"), "target 250 cold")
+        cold_and_warm(label, order, lambda: order.rank("viral", reader, 10, "default"), "target 250 cold")
 
 
 def bounds(data: Path) -> None:
     """Generated extremes, filled with real texts."""
     rng, posts = Random(0), instruments(data)
     with scratch_state() as state:
-        desk = ReviewDesk(state)
+        order = ReviewRanking(state)
 
         def ranking(label: str, item: str, reader: str) -> None:
-            cold_and_warm(label, desk, lambda: desk.rank(item, reader, 10, "default"))
+            cold_and_warm(label, order, lambda: order.rank(item, reader, 10, "default"))
 
         add(state, posts)
         bot = [
@@ -180,7 +182,7 @@ def bounds(data: Path) -> None:
             add(state, (Post(user=f"r{n}", item=item(n), stars=4, time=10**9 + n) for n in range(1_000_000)))
         add(state, (Post(user=post.user, item="hit", text=post.text) for post in posts[:1_000]))
         cold_and_warm(
-            "Related items of an item with a million raters", desk, lambda: desk.related("hit", "keen", 10)
+            "Related items of an item with a million raters", order, lambda: order.related("hit", "keen", 10)
         )
         ranking("Its 1,000 reviews", "hit", "keen")
 
@@ -194,16 +196,16 @@ def without_post_ids() -> AbstractContextManager:
 
 
 def ingest(data: Path) -> None:
-    """Two states take the same batches in turn. One has the post ids, and a desk with votes and full caches."""
+    """Two states take the same batches in turn. One has the post ids, and a review ranking with votes and full caches."""
     rng, posts = Random(0), instruments(data)
     with scratch_state() as bare, scratch_state() as followed:
-        desk = ReviewDesk(followed)
+        order = ReviewRanking(followed)
         votes = [vote for n in range(100) for vote in votes_by(f"voter {n}", posts, 100, rng)]
         for state in (bare, followed):
             add(state, posts + votes)
         for n in range(100):
             neighbors(bare.index, f"voter {n}")
-            desk.rank(rng.choice(posts).item, f"voter {n}", 10, "default")
+            order.rank(rng.choice(posts).item, f"voter {n}", 10, "default")
         ratios, seconds = [], {bare: 0.0, followed: 0.0}
         gc.collect()
         for turn in range(400):
@@ -220,9 +222,9 @@ def ingest(data: Path) -> None:
                     took[state] = time.thread_time() - start
                 seconds[state] += took[state]
             ratios.append(took[followed] / took[bare])
-        without, with_desk = (total / 400 / BATCH * 1e6 for total in seconds.values())
+        without, with_ranking = (total / 400 / BATCH * 1e6 for total in seconds.values())
         print(
-            f"State.apply: {without:.2f} µs a post without review ranking, {with_desk:.2f} with it; "
+            f"State.apply: {without:.2f} µs a post without review ranking, {with_ranking:.2f} with it; "
             f"the median batch is {statistics.median(ratios) - 1:+.1%}; the target is +5% of the whole ingest"
         )
 

@@ -13,7 +13,7 @@ import numpy as np
 from streamer import rank
 from streamer.choices import EncoderName
 from streamer.engine import arguments
-from streamer.engine.reviews import ReviewDesk
+from streamer.engine.reviews import ReviewRanking
 from streamer.engine.scorers import setting_facts
 from streamer.engine.stamps import live_stamps
 from streamer.engine.state import State
@@ -72,7 +72,7 @@ class Engine:
         self.state = State(Path(data), log=log, read_only=read_only)
         self._lock = threading.RLock()
         try:
-            self._desk = ReviewDesk(self.state)
+            self._desk = ReviewRanking(self.state)
             self._desk.use_encoder(encoder)
             if self.state.scorers.outdated and not (read_only or log) and training_is_due(self.state):
                 self.train()  # with Kafka, one worker's trainer does it for all
@@ -200,11 +200,11 @@ class Engine:
         """A user's weighted mean, and up to `limit` of the ratings that count, newest first."""
         user, limit = arguments.an_id("user", user), arguments.an_optional_count("limit", limit)
         with self._open:
-            items, cells = self.state.index.cells_of(user)
+            items, feedbacks = self.state.index.feedbacks_of(user)
             count, weight, weighted = self.state.index.sums_of(user)
-        by_item = np.array(sorted(np.flatnonzero(cells["grade"] > VISIT), key=items.__getitem__), int)
-        newest = by_item[np.argsort(-cells["time"][by_item], kind="stable")][:limit]
-        shown = cells[newest][["stars", "confidence", "grade", "time"]].tolist()
+        by_item = np.array(sorted(np.flatnonzero(feedbacks["grade"] > VISIT), key=items.__getitem__), int)
+        newest = by_item[np.argsort(-feedbacks["time"][by_item], kind="stable")][:limit]
+        shown = feedbacks[newest][["stars", "confidence", "grade", "time"]].tolist()
         ratings: list[UserRating] = [
             {
                 "item": items[row],
@@ -215,7 +215,7 @@ class Engine:
             }
             for row, (stars, confidence, grade, time) in zip(newest.tolist(), shown, strict=True)
         ]
-        visited = int(np.count_nonzero((cells["grade"] == VISIT) & (cells["visits"] > 0)))
+        visited = int(np.count_nonzero((feedbacks["grade"] == VISIT) & (feedbacks["visits"] > 0)))
         mean = weighted / weight / SCALE if count else None
         return {"user": user, "mean": mean, "count": count, "visited": visited, "ratings": ratings}
 

@@ -28,8 +28,8 @@ def merge(facts: Iterable[Fact], store: Store, index: Index, erasures: Erasures)
         keys = list(added)
         if table == "posts":  # most posts are a user's first on the item, which memory can tell
             posts = added.values()
-            cells = index.get([post.user for post in posts], [post.item for post in posts])
-            keys = list(compress(keys, cells["grade"].tolist()))
+            feedbacks = index.get([post.user for post in posts], [post.item for post in posts])
+            keys = list(compress(keys, feedbacks["grade"].tolist()))
             change.known = set(keys)
         _challenge_stored(table, keys, store, change)
     return change

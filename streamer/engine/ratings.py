@@ -1,6 +1,6 @@
-"""Keeps the index's cells equal to the stored posts: on a change, on a restart, and under a new scorer.
+"""Keeps the index's feedbacks equal to the stored posts: on a change, on a restart, and under a new scorer.
 
-The `users` table holds each user's weighted sums and cells, and is written in bulk. The `stale` table lists
+The `users` table holds each user's weighted sums and feedbacks, and is written in bulk. The `stale` table lists
 who has changed since, in the same write as the change. A restart loads the first and redoes the second.
 """
 
@@ -9,20 +9,20 @@ from itertools import islice
 
 import numpy as np
 
-from streamer.engine.cells import fold_all, put_cells, update_cells
+from streamer.engine.feedback import fold_all, put_feedbacks, update_feedbacks
 from streamer.engine.scorers import Scorers
-from streamer.index import CELL, Index
+from streamer.index import FEEDBACK, Index
 from streamer.store.codec import pack, unpack
 from streamer.store.facts import PostFact
 from streamer.store.store import Change, Store, post_id_key
 from streamer.store.tables import DERIVED, Batch
 
 LAYOUT = 2
-"""Raise this when CELL, the rule that folds posts, or a derived table changes: they are then rebuilt."""
+"""Raise this when FEEDBACK, the rule that folds posts, or a derived table changes: they are then rebuilt."""
 
-_LOAD_CELLS = 50_000
+_LOAD_FEEDBACKS = 50_000
 _SLICE_POSTS = 200
-_SLICE_CELLS = 1_000
+_SLICE_FEEDBACKS = 1_000
 
 
 def _serial(number: int) -> bytes:
@@ -37,7 +37,7 @@ class Ratings:
         self.unsaved: set[str] = set()
         """Users whose row in `users` is out of date."""
         self.rescored = 0
-        """How many slices have been scored again. Each moves cells without a change to the facts."""
+        """How many slices have been scored again. Each moves feedbacks without a change to the facts."""
         self._entries = 0
         self._rescore_from: bytes | None = None
         self._saved_basis = store.tables.noted("derived")
@@ -75,22 +75,22 @@ class Ratings:
         self._load_rows((key.decode(), row) for key, row in tables.scan("users"))
         stale = iter(self.unsaved)
         while some := list(islice(stale, 1000)):
-            put_cells(self._index, fold_all(post for user in some for post in self.posts(user)))
+            put_feedbacks(self._index, fold_all(post for user in some for post in self.posts(user)))
 
     def _load_rows(self, rows: Iterable[tuple[str, bytes]]) -> None:
         users: list[str] = []
         items: list[str] = []
-        cells = bytearray()
+        feedbacks = bytearray()
         for user, row in rows:
             if user not in self.unsaved:
-                *_, own_items, own_cells = unpack(row)
+                *_, own_items, own_feedbacks = unpack(row)
                 users += [user] * len(own_items)
                 items += own_items
-                cells += own_cells
-                if len(users) >= _LOAD_CELLS:
-                    self._index.put(users, items, np.frombuffer(cells, CELL))
-                    users, items, cells = [], [], bytearray()
-        self._index.put(users, items, np.frombuffer(cells, CELL))
+                feedbacks += own_feedbacks
+                if len(users) >= _LOAD_FEEDBACKS:
+                    self._index.put(users, items, np.frombuffer(feedbacks, FEEDBACK))
+                    users, items, feedbacks = [], [], bytearray()
+        self._index.put(users, items, np.frombuffer(feedbacks, FEEDBACK))
 
     def _rebuild(self) -> None:
         store = self._store
@@ -102,7 +102,7 @@ class Ratings:
                         batch.delete_below(table)
         start: bytes | None = b""
         while start is not None:
-            posts, start = self._whole_pairs(start, _LOAD_CELLS // 10)
+            posts, start = self._whole_pairs(start, _LOAD_FEEDBACKS // 10)
             self._refold(posts)
             if not store.read_only:
                 with store.tables.batch() as batch:
@@ -119,7 +119,7 @@ class Ratings:
 
     def _refold(self, posts: list[PostFact]) -> None:
         self._scorers.score(posts)
-        put_cells(self._index, fold_all(posts))
+        put_feedbacks(self._index, fold_all(posts))
         self.unsaved.update(post.user for post in posts)
 
     def stage(self, batch: Batch, change: Change) -> None:
@@ -130,7 +130,7 @@ class Ratings:
             self.unsaved |= users
 
     def apply(self, change: Change) -> None:
-        update_cells(self._index, change, self.posts)
+        update_feedbacks(self._index, change, self.posts)
 
     def start_rescoring(self, batch: Batch, change: Change) -> None:
         """The scorer has changed. Until `save` has run after the last `rescore`, a restart rebuilds."""
@@ -138,7 +138,7 @@ class Ratings:
         self._rescore_from = b"" if self._store.counts["posts"] > len(change.added["posts"]) else None
 
     def rescore(self, slices: int = 1) -> None:
-        """Bring some more cells under the current scorer. The posts' own cached scores stay as they are."""
+        """Bring some more feedbacks under the current scorer. The posts' own cached scores stay as they are."""
         if self._rescore_from is None:
             return
         posts, self._rescore_from = self._whole_pairs(
@@ -168,11 +168,11 @@ class Ratings:
         rows: list[tuple[bytes, bytes]] = []
         gone: list[bytes] = []
         work = 0
-        while len(rows) + len(gone) < len(users) and work < _SLICE_CELLS:
+        while len(rows) + len(gone) < len(users) and work < _SLICE_FEEDBACKS:
             user = users[-1 - len(rows) - len(gone)]
-            items, cells = self._index.cells_of(user)
+            items, feedbacks = self._index.feedbacks_of(user)
             if items:
-                rows.append((user.encode(), pack((*self._index.sums_of(user), items, cells.tobytes()))))
+                rows.append((user.encode(), pack((*self._index.sums_of(user), items, feedbacks.tobytes()))))
             else:
                 gone.append(user.encode())
             work += len(items) + 30

@@ -16,10 +16,10 @@ from streamer.store.facts import PostFact, VoteFact
 from streamer.store.store import Change
 from streamer.units import SCALE
 
-__all__ = ["EncoderName", "ReviewDesk", "train_doc2vec"]
+__all__ = ["EncoderName", "ReviewRanking", "train_doc2vec"]
 
 
-class ReviewDesk:
+class ReviewRanking:
     """Follows `state`, and like it belongs to one thread at a time."""
 
     def __init__(self, state: State) -> None:

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from streamer.engine.cells import is_rating
+from streamer.engine.feedback import is_rating
 from streamer.errors import StreamerError
 from streamer.events.answers import Rating
 from streamer.store.facts import Fact, PostFact, Score, ScorerFact

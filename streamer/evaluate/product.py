@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from msgspec.structs import replace
 
-from streamer.engine.cells import Pair, fold_all, put_cells
+from streamer.engine.feedback import Pair, fold_all, put_feedbacks
 from streamer.engine.state import contacts
 from streamer.evaluate.plan import Plan
 from streamer.events import Method
@@ -60,7 +60,7 @@ def index_of(
     posts: Sequence[PostFact], score: Scoring, interactions: Iterable[InteractionFact] = ()
 ) -> Index:
     index = Index()
-    put_cells(index, fold_all(scored(posts, score)))
+    put_feedbacks(index, fold_all(scored(posts, score)))
     index.add_interactions(contacts(interactions))
     return index
 
@@ -78,7 +78,7 @@ class LiveIndex:
             for post in posts:
                 self._posts[post.user, post.item].append(post)
             pairs = {(post.user, post.item) for post in posts}
-            put_cells(self.index, fold_all(post for pair in pairs for post in self._posts[pair]))
+            put_feedbacks(self.index, fold_all(post for pair in pairs for post in self._posts[pair]))
         if interactions:
             self.index.add_interactions(contacts(interactions))
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from streamer.engine.cells import fold_all
+from streamer.engine.feedback import fold_all
 from streamer.evaluate.data import Data, sample_users
 from streamer.evaluate.plan import Plan
 from streamer.evaluate.product import scored
@@ -88,8 +88,8 @@ def true_stars(test: Sequence[PostFact], plan: Plan) -> dict[tuple[str, str], fl
     """The held-out stars of the sampled users."""
     starred = [post for post in test if post.stars]
     users = sample_users((post.user for post in starred), plan)
-    cells = fold_all(post for post in starred if post.user in users)
-    return {pair: stars / SCALE for pair, (stars, *_) in cells.items()}
+    feedbacks = fold_all(post for post in starred if post.user in users)
+    return {pair: stars / SCALE for pair, (stars, *_) in feedbacks.items()}
 
 
 def likes(posts: Sequence[PostFact], plan: Plan) -> dict[tuple[str, str], bool]:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.index import lists, tuning
-from streamer.index.cells import day_of, is_dated, is_verdict, visits_of
 from streamer.index.compiling import Rows, entry, hot, inner, int64, leaf
+from streamer.index.feedback import day_of, is_dated, is_verdict, visits_of
 from streamer.index.liking import liking
 from streamer.index.names import Spelling
 from streamer.index.tables import Tables, mark_stale
@@ -73,7 +73,7 @@ def move(pool: Rows, spelling: Spelling, root: int, item: int, old: int, new: in
 def _set_wave(tables: Tables) -> None:
     """The more data, the more users make a wave. When that changes, every item's heat is out of date."""
     totals = tables.totals[0]
-    wave = min(tuning.LEAST_WAVE + totals.size // tuning.WAVE_CELLS, tuning.MOST_WAVE)
+    wave = min(tuning.LEAST_WAVE + totals.size // tuning.WAVE_FEEDBACKS, tuning.MOST_WAVE)
     if wave != totals.wave:
         totals.wave = wave
         for number, item in enumerate(tables.items):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from streamer.events.queries import Query
-from streamer.index import cells, lists
+from streamer.index import lists
 from streamer.index.charts import move
 from streamer.index.compiling import Row, Rows, entry, hot, int64, leaf
 from streamer.index.names import Names, Spelling
@@ -69,7 +69,7 @@ def is_in_any(pool: Rows, spelling: Spelling, roots: np.ndarray, item: int) -> b
 
 
 @hot
-def _may_have_cell(tables: Tables, user: int, item: int) -> bool:
+def _may_have_feedback(tables: Tables, user: int, item: int) -> bool:
     """A short list of the user's own is in the cache by now, which the table of all pairs never is."""
     if tables.users[user].size > lists.BLOCK // 2 or tables.users[user].rejected:
         return True
@@ -91,11 +91,11 @@ def obstacle(tables: Tables, sieve: Filter, user: int, item: int) -> int:
         return OTHER_CATEGORY
     if _is_among(sieve.excluded, item):
         return EXCLUDED
-    if _may_have_cell(tables, user, item):
-        cell = tables.pairs[find_pair(tables.pairs, tables.buckets, user, item)].cell
-        if cell.actions & cells.DISMISSED:
+    if _may_have_feedback(tables, user, item):
+        feedback = tables.pairs[find_pair(tables.pairs, tables.buckets, user, item)].feedback
+        if feedback.actions & DISMISSED:
             return DISMISSED
-        if not sieve.include_seen and cells.is_seen(cell):
+        if not sieve.include_seen and is_seen(feedback):
             return SEEN
     return PASSES
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from streamer.index import charts, lists, writes
-from streamer.index.cells import ABSENT, CELL, UNREAD_STARS
+from streamer.index.feedback import ABSENT, FEEDBACK, UNREAD_STARS
 from streamer.index.filters import Catalog
 from streamer.index.names import Names, reserve
 from streamer.index.tables import ITEM, PAIR, TOTALS, USER, Tables
@@ -21,7 +21,7 @@ class Index:
 
     >>> from streamer.index import STARS
     >>> index = Index()
-    >>> index.put(["ann"], ["tuner"], np.array([(40_000, 10_000, STARS, 0, 0, -1, 0, 0)], CELL))
+    >>> index.put(["ann"], ["tuner"], np.array([(40_000, 10_000, STARS, 0, 0, -1, 0, 0)], FEEDBACK))
     >>> index.counts()
     {'users': 1, 'items': 1, 'ratings': 1, 'visits': 0}
     """
@@ -47,21 +47,21 @@ class Index:
         self._settled = True
 
     def get(self, users: Sequence[str], items: Sequence[str]) -> np.ndarray:
-        """The cell of each pair: all zeros, and so `ABSENT`, where there is none."""
+        """The feedback of each pair: all zeros, and so `ABSENT`, where there is none."""
         _check_lengths(users, items)
-        return self._cells(self.user_names.find(users), self.item_names.find(items))
+        return self._feedbacks(self.user_names.find(users), self.item_names.find(items))
 
-    def put(self, users: Sequence[str], items: Sequence[str], cells: np.ndarray) -> None:
-        """Store or replace the cell of each pair. A cell whose grade is `ABSENT` removes it."""
-        _check_lengths(users, items, cells)
-        cells = np.ascontiguousarray(cells, CELL)
-        present = cells["grade"] != ABSENT
+    def put(self, users: Sequence[str], items: Sequence[str], feedbacks: np.ndarray) -> None:
+        """Store or replace the feedback of each pair. A feedback whose grade is `ABSENT` removes it."""
+        _check_lengths(users, items, feedbacks)
+        feedbacks = np.ascontiguousarray(feedbacks, FEEDBACK)
+        present = feedbacks["grade"] != ABSENT
         us, its = self.user_names.enrol(users, present), self.item_names.enrol(items, present)
-        self._reserve(len(cells))
+        self._reserve(len(feedbacks))
         self._settled = False
-        while (done := writes.put_cells(self.tables, us, its, cells)) < len(cells):
+        while (done := writes.put_feedbacks(self.tables, us, its, feedbacks)) < len(feedbacks):
             lists.make_room(self.tables.pool)
-            us, its, cells = us[done:], its[done:], cells[done:]
+            us, its, feedbacks = us[done:], its[done:], feedbacks[done:]
 
     def settle(self) -> None:
         """Re-rank the items written to since the last call. Queries do; call it after a load to spare them."""
@@ -71,33 +71,33 @@ class Index:
             lists.make_room(self.tables.pool)
         self._settled = True
 
-    def cells_of(self, user: str) -> tuple[list[str], np.ndarray]:
-        """A user's items and the cells on them, the most recently touched first (to the second), rejected ones last."""
+    def feedbacks_of(self, user: str) -> tuple[list[str], np.ndarray]:
+        """A user's items and their feedback on each, the newest first (to the second), rejected ones last."""
         number = self.user_names.number(user)
         items = self._all_others(self.tables.users[number])
-        return [self.item_ids[item] for item in items.tolist()], self._cells(
+        return [self.item_ids[item] for item in items.tolist()], self._feedbacks(
             np.full_like(items, number), items
         )
 
-    def cells_on(self, item: str) -> tuple[np.ndarray, np.ndarray]:
-        """The numbers of an item's users and their cells, in the same order as `cells_of`."""
+    def feedbacks_on(self, item: str) -> tuple[np.ndarray, np.ndarray]:
+        """The numbers of an item's users and their feedbacks, in the same order as `feedbacks_of`."""
         number = self.item_names.number(item)
         users = self._all_others(self.tables.items[number])
-        return users, self._cells(users, np.full_like(users, number))
+        return users, self._feedbacks(users, np.full_like(users, number))
 
     def size_of(self, user: str) -> int:
-        """On how many items a user has a cell."""
+        """On how many items a user has a feedback."""
         row = self.tables.users[self.user_names.number(user)]
         return int(row["size"] + row["rejected"])
 
     def newest_of(self, user: str, count: int) -> list[str]:
-        """The first items of `cells_of`, less those that are only rejected, at a cost that depends on `count`."""
+        """The first items of `feedbacks_of`, less those that are only rejected, at a cost that depends on `count`."""
         row = self.tables.users[self.user_names.number(user)]
         items = self._others(row["root"], min(int(row["size"]), count))
         return [self.item_ids[item] for item in items.tolist()]
 
     def newest_on(self, item: str, count: int) -> list[str]:
-        """The first users of `cells_on`, likewise."""
+        """The first users of `feedbacks_on`, likewise."""
         row = self.tables.items[self.item_names.number(item)]
         users = self._others(row["root"], min(int(row["size"]), count))
         return [self.user_ids[user] for user in users.tolist()]
@@ -109,7 +109,7 @@ class Index:
         return int(row["rated"]), int(row["weight"]) + unread, int(row["weighted"]) + unread * UNREAD_STARS
 
     def has_user(self, user: str) -> bool:
-        """Whether the user has a cell, or an interaction that they made."""
+        """Whether the user has a feedback, or an interaction that they made."""
         row = self.tables.users[self.user_names.number(user)]
         return bool(row["size"] or row["rejected"] or row["contacts"])
 
@@ -121,7 +121,7 @@ class Index:
         )
 
     def counts(self) -> dict[str, int]:
-        """Users as in `has_user`, items that can be listed, cells with a rating, and others with a visit."""
+        """Users as in `has_user`, items that can be listed, feedbacks with a rating, and others with a visit."""
         fields = {"users": "users", "items": "items", "ratings": "rated", "visits": "visited"}
         return {name: int(self.tables.totals[field][0]) for name, field in fields.items()}
 
@@ -166,10 +166,10 @@ class Index:
             tables.buckets.resize(1 << rows.bit_length(), refcheck=False)
             writes.rehash(tables.pairs, tables.buckets)
 
-    def _cells(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-        cells = np.empty(len(users), CELL)
-        writes.get_cells(self.tables.pairs, self.tables.buckets, users, items, cells)
-        return cells
+    def _feedbacks(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        feedbacks = np.empty(len(users), FEEDBACK)
+        writes.get_feedbacks(self.tables.pairs, self.tables.buckets, users, items, feedbacks)
+        return feedbacks
 
     def _all_others(self, row: np.void) -> np.ndarray:
         others = self._others(row["root"], row["size"])

@@ -1,8 +1,8 @@
 """What an opinion is worth to the default method."""
 
 from streamer.index import tuning
-from streamer.index.cells import confidence_of, is_browsed, is_rejected, is_verdict, stars_of, visits_of
 from streamer.index.compiling import hot
+from streamer.index.feedback import confidence_of, is_browsed, is_rejected, is_verdict, stars_of, visits_of
 
 
 @hot

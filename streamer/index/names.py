@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from streamer.index.cells import SALT_BITS
 from streamer.index.compiling import entry, int64, leaf, prefetch
+from streamer.index.feedback import SALT_BITS
 
 UNKNOWN = 0
 """The number of every id that was never stored. Its row stays empty, so kernels need no special case."""

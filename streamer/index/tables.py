@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.index.cells import CELL
 from streamer.index.compiling import Row, Rows, hot
+from streamer.index.feedback import FEEDBACK
 from streamer.index.names import Spelling
 
 _SIDE = [
@@ -14,7 +14,7 @@ _SIDE = [
     ("root", "u4"),  # the posting list, by time
     ("size", "i4"),  # its length
     ("salt", "i4"),  # a checksum of the id
-    ("rejected_root", "u4"),  # a second list, which no method reads, of the cells that are only rejected
+    ("rejected_root", "u4"),  # a second list, which no method reads, of the feedbacks that are only rejected
     ("rejected", "i4"),  # its length
 ]
 
@@ -47,15 +47,15 @@ ITEM = np.dtype(
     ],
     align=True,
 )
-PAIR = np.dtype([("user", "i4"), ("item", "i4"), ("next", "i4"), ("cell", CELL)])
-"""A stored cell, chained to the next in its hash bucket. Row 0 stays empty and ends every chain."""
+PAIR = np.dtype([("user", "i4"), ("item", "i4"), ("next", "i4"), ("feedback", FEEDBACK)])
+"""A stored feedback, chained to the next in its hash bucket. Row 0 stays empty and ends every chain."""
 
 TOTALS = np.dtype(
     [
         (name, "i8")
         for name in (
             *("users", "items", "size", "rated", "stars", "weight", "weighted", "unread"),
-            *("rejected", "visited", "verdicts", "read"),  # cells of each kind
+            *("rejected", "visited", "verdicts", "read"),  # feedbacks of each kind
             "squares",  # Σ confidence × stars², in millionths
             "user_groups",  # users with a rating
             "user_squares",  # that sum, if each gave only their mean

@@ -49,8 +49,8 @@ AWAY_DAYS = 15.0
 TREND_AWAY_DAYS = 200.0
 HEAT_DAYS = 14.0
 
-# A wave is how many users it takes to date an item: one more for every `WAVE_CELLS` cells that are stored.
-LEAST_WAVE, MOST_WAVE, WAVE_CELLS = 3, 6, 250
+# A wave is how many users it takes to date an item: one more for every `WAVE_FEEDBACKS` feedbacks that are stored.
+LEAST_WAVE, MOST_WAVE, WAVE_FEEDBACKS = 3, 6, 250
 
 # The blend.
 SUPPORT_SHRINK = 0.6

@@ -1,9 +1,10 @@
-"""Storing, finding and removing cells. Every sum is an integer, so a removal undoes a write exactly."""
+"""Storing, finding and removing feedbacks. Every sum is an integer, so a removal undoes a write exactly."""
 
 import numpy as np
 
 from streamer.index import lists
-from streamer.index.cells import (
+from streamer.index.compiling import Row, Rows, entry, int64, leaf, prefetch
+from streamer.index.feedback import (
     ABSENT,
     NEUTRAL,
     SALT_BITS,
@@ -13,7 +14,6 @@ from streamer.index.cells import (
     opinion_of,
     stamp_of,
 )
-from streamer.index.compiling import Row, Rows, entry, int64, leaf, prefetch
 from streamer.index.liking import liking
 from streamer.index.names import Spelling
 from streamer.index.tables import Tables, mark_stale
@@ -28,7 +28,7 @@ def _bucket(buckets: np.ndarray, user: int, item: int) -> int:
 
 @leaf
 def find_pair(pairs: Rows, buckets: np.ndarray, user: int, item: int) -> int:
-    """The row of a user's cell on an item, or 0."""
+    """The row of a user's feedback on an item, or 0."""
     row = buckets[_bucket(buckets, user, item)]
     while row and (pairs[row].user != user or pairs[row].item != item):
         row = pairs[row].next
@@ -83,11 +83,11 @@ def _shift_mean(sums: Row, weight: int, stars: int) -> tuple[int, int]:
 
 
 @leaf
-def _count(totals: Row, user: Row, item: Row, cell: Row, sign: int) -> None:
-    """Add a cell to every sum, or with a sign of -1 take it out."""
+def _count(totals: Row, user: Row, item: Row, feedback: Row, sign: int) -> None:
+    """Add a feedback to every sum, or with a sign of -1 take it out."""
     totals.users += sign * (user.size + user.rejected == (sign < 0) and user.contacts == 0)
-    totals.visited += sign * (cell.grade == VISIT and cell.visits > 0)
-    if is_only_rejected(cell):
+    totals.visited += sign * (feedback.grade == VISIT and feedback.visits > 0)
+    if is_only_rejected(feedback):
         totals.rejected += sign
         user.rejected += sign
         item.rejected += sign
@@ -96,19 +96,19 @@ def _count(totals: Row, user: Row, item: Row, cell: Row, sign: int) -> None:
     totals.size += sign
     user.size += sign
     item.size += sign
-    item.likes += sign * int(1000 * max(liking(opinion_of(cell)), 0.0))
-    stars, weight = int64(cell.stars), sign * int64(cell.confidence)
-    if cell.grade >= NEUTRAL:
+    item.likes += sign * int(1000 * max(liking(opinion_of(feedback)), 0.0))
+    stars, weight = int64(feedback.stars), sign * int64(feedback.confidence)
+    if feedback.grade >= NEUTRAL:
         totals.rated += sign
         totals.stars += sign * stars
         user.rated += sign
         user.stars += sign * stars
-    if cell.grade == NEUTRAL:
+    if feedback.grade == NEUTRAL:
         totals.unread += weight
         user.unread += weight
-    if cell.grade >= TEXT:
+    if feedback.grade >= TEXT:
         totals.verdicts += sign
-        totals.read += sign * (cell.grade == TEXT)
+        totals.read += sign * (feedback.grade == TEXT)
         totals.squares += sign * _squares(abs(weight), abs(weight) * stars)
         totals.weight += weight
         totals.weighted += weight * stars
@@ -121,37 +121,37 @@ def _count(totals: Row, user: Row, item: Row, cell: Row, sign: int) -> None:
 
 
 @leaf
-def _stamps(cell: Row, user: Row, item: Row) -> tuple[int, int]:
-    """A cell's keys in its user's list and in its item's.
+def _stamps(feedback: Row, user: Row, item: Row) -> tuple[int, int]:
+    """A feedback's keys in its user's list and in its item's.
 
     Among equal times, every item favours the same users, so that their overlaps are seen whole.
     Each user favours different items, or those would gain support from everyone.
     """
     mixed = (int64(user.salt) ^ item.salt) * 0x9E3779B1 >> 16 & (1 << SALT_BITS) - 1
-    return stamp_of(cell.last, mixed), stamp_of(cell.last, int64(user.salt))
+    return stamp_of(feedback.last, mixed), stamp_of(feedback.last, int64(user.salt))
 
 
 @leaf
-def _post(pool: Rows, spelling: Spelling, owner: Row, cell: Row, key: int, other: int, sign: int) -> None:
-    """Enter a cell in a user's or an item's list, or with a sign of -1 take it out."""
-    root = int64(owner.rejected_root if is_only_rejected(cell) else owner.root)
+def _post(pool: Rows, spelling: Spelling, owner: Row, feedback: Row, key: int, other: int, sign: int) -> None:
+    """Enter a feedback in a user's or an item's list, or with a sign of -1 take it out."""
+    root = int64(owner.rejected_root if is_only_rejected(feedback) else owner.root)
     if sign > 0:
-        root = lists.insert(pool, spelling, root, key, other, opinion_of(cell))
+        root = lists.insert(pool, spelling, root, key, other, opinion_of(feedback))
     else:
         root = lists.remove(pool, spelling, root, key, other)
-    if is_only_rejected(cell):
+    if is_only_rejected(feedback):
         owner.rejected_root = root
     else:
         owner.root = root
 
 
 @leaf
-def _enter(tables: Tables, u: int, i: int, cell: Row, sign: int) -> None:
+def _enter(tables: Tables, u: int, i: int, feedback: Row, sign: int) -> None:
     user, item = tables.users[u], tables.items[i]
-    _count(tables.totals[0], user, item, cell, sign)
-    by_item, by_user = _stamps(cell, user, item)
-    _post(tables.pool, tables.item_spelling, user, cell, by_item, i, sign)
-    _post(tables.pool, tables.user_spelling, item, cell, by_user, u, sign)
+    _count(tables.totals[0], user, item, feedback, sign)
+    by_item, by_user = _stamps(feedback, user, item)
+    _post(tables.pool, tables.item_spelling, user, feedback, by_item, i, sign)
+    _post(tables.pool, tables.user_spelling, item, feedback, by_user, u, sign)
     mark_stale(tables, i)
 
 
@@ -170,33 +170,33 @@ def _look_ahead(tables: Tables, users: np.ndarray, items: np.ndarray, done: int)
 
 
 @entry
-def put_cells(tables: Tables, users: np.ndarray, items: np.ndarray, cells: Rows) -> int:
-    """Store cells until the pool needs room. Returns how many were stored."""
-    return _put_cells(tables, users, items, cells)
+def put_feedbacks(tables: Tables, users: np.ndarray, items: np.ndarray, feedbacks: Rows) -> int:
+    """Store feedbacks until the pool needs room. Returns how many were stored."""
+    return _put_feedbacks(tables, users, items, feedbacks)
 
 
 @leaf
-def _put_cells(tables: Tables, users: np.ndarray, items: np.ndarray, cells: Rows) -> int:
+def _put_feedbacks(tables: Tables, users: np.ndarray, items: np.ndarray, feedbacks: Rows) -> int:
     pool, pairs, buckets, totals = tables.pool, tables.pairs, tables.buckets, tables.totals[0]
-    for done in range(len(cells)):
+    for done in range(len(feedbacks)):
         if not lists.has_room(pool):
             return done
         _look_ahead(tables, users, items, done)
-        u, i, cell = users[done], items[done], cells[done]
+        u, i, feedback = users[done], items[done], feedbacks[done]
         row = find_pair(pairs, buckets, u, i)
         if row:
-            _enter(tables, u, i, pairs[row].cell, int64(-1))
+            _enter(tables, u, i, pairs[row].feedback, int64(-1))
             _drop_pair(pairs, buckets, totals, row)
-        if cell.grade != ABSENT:
-            pairs[_add_pair(pairs, buckets, totals, u, i)].cell = cell
-            _enter(tables, u, i, cell, int64(1))
-    return len(cells)
+        if feedback.grade != ABSENT:
+            pairs[_add_pair(pairs, buckets, totals, u, i)].feedback = feedback
+            _enter(tables, u, i, feedback, int64(1))
+    return len(feedbacks)
 
 
 @entry
-def get_cells(pairs: Rows, buckets: np.ndarray, users: np.ndarray, items: np.ndarray, out: Rows) -> None:
+def get_feedbacks(pairs: Rows, buckets: np.ndarray, users: np.ndarray, items: np.ndarray, out: Rows) -> None:
     for place in range(len(out)):
-        out[place] = pairs[find_pair(pairs, buckets, users[place], items[place])].cell
+        out[place] = pairs[find_pair(pairs, buckets, users[place], items[place])].feedback
 
 
 @entry

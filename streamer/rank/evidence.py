@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.index import lists, tuning
-from streamer.index.cells import day_of, is_dated, is_rating, is_verdict
 from streamer.index.charts import Present, read_present, top_key
 from streamer.index.compiling import AHEAD, Row, Rows, hot, inner, int64, leaf, prefetch
+from streamer.index.feedback import day_of, is_dated, is_rating, is_verdict
 from streamer.index.liking import freshness, is_silent, liking
 from streamer.index.tables import Tables, new_tickets, take_slot
 from streamer.rank.peers import DEFAULT

@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 from streamer.events.answers import Because, Neighbor
 from streamer.events.queries import MAX_OFFSET, Method, Query
 from streamer.index import filters
-from streamer.index.cells import NEUTRAL
+from streamer.index.feedback import NEUTRAL
 from streamer.index.index import Index
 from streamer.rank import kernels
 from streamer.rank.answers import name_neighbor, predict, recommend, subject
@@ -87,16 +87,16 @@ def explain(index: Index, user: str, item: str, query: Query) -> Explanation:
 
 def _contributions(index: Index, item: str, peers: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
     named = [name_neighbor(index, peer) for peer in peers]
-    cells = index.get([neighbor["user"] for neighbor in named], [item] * len(named))
+    feedbacks = index.get([neighbor["user"] for neighbor in named], [item] * len(named))
     shares = amounts / (abs(amounts).sum() or 1.0)
     contributions: list[Contribution] = [
         {
             **neighbor,
-            "stars": int(cell["stars"]) / SCALE if cell["grade"] >= NEUTRAL else None,
-            "confidence": int(cell["confidence"]) / SCALE if cell["grade"] >= NEUTRAL else None,
+            "stars": int(feedback["stars"]) / SCALE if feedback["grade"] >= NEUTRAL else None,
+            "confidence": int(feedback["confidence"]) / SCALE if feedback["grade"] >= NEUTRAL else None,
             "share": share,
         }
-        for neighbor, cell, share in zip(named, cells, shares.tolist(), strict=True)
+        for neighbor, feedback, share in zip(named, feedbacks, shares.tolist(), strict=True)
     ]
     return sorted(contributions, key=lambda voice: (-abs(voice["share"]), voice["user"]))
 

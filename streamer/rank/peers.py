@@ -3,8 +3,8 @@
 import numpy as np
 
 from streamer.index import lists, tuning
-from streamer.index.cells import UNREAD_STARS, confidence_of, day_of, is_rating, is_verdict, stars_of
 from streamer.index.compiling import AHEAD, Row, Rows, hot, inner, int64, leaf, prefetch
+from streamer.index.feedback import UNREAD_STARS, confidence_of, day_of, is_rating, is_verdict, stars_of
 from streamer.index.liking import can_be_reason, freshness, interest
 from streamer.index.names import UNKNOWN
 from streamer.index.tables import Tables, new_tickets, take_slot

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.index import lists, tuning
-from streamer.index.cells import confidence_of, is_verdict, stars_of
 from streamer.index.compiling import Row, Rows, inner, int64, leaf
+from streamer.index.feedback import confidence_of, is_verdict, stars_of
 from streamer.index.tables import Tables
 from streamer.rank.evidence import END, Evidence, first_voice
 from streamer.rank.peers import DEFAULT, confidence, deviation, mean_of

@@ -6,26 +6,33 @@ import sys
 import numpy as np
 import pytest
 
-from streamer.index import ABSENT, CELL, Index
+from streamer.index import ABSENT, FEEDBACK, Index
 from streamer.units import SECOND
-from tests.rank.worlds import NOW, Cell, contact, index_of, listed, put, random_cell, rating, visit
+from tests.rank.worlds import NOW, Feedback, contact, index_of, listed, put, random_feedback, rating, visit
 from tests.support.basics import ROOT
 
 
-def test_cells_come_back_as_they_were_put():
-    cells = {("ann", "a"): Cell(12_345, 678, 3, 15, 65_535, 2**31 - 1, -5, NOW), ("ann", "b"): visit(3)}
-    found = index_of(cells).get(["ann", "ann", "ann", "bob"], ["a", "b", "c", "a"])
-    assert found.tolist() == [*cells.values(), (0,) * 8, (0,) * 8]
+def test_feedbacks_come_back_as_they_were_put():
+    feedbacks = {
+        ("ann", "a"): Feedback(12_345, 678, 3, 15, 65_535, 2**31 - 1, -5, NOW),
+        ("ann", "b"): visit(3),
+    }
+    found = index_of(feedbacks).get(["ann", "ann", "ann", "bob"], ["a", "b", "c", "a"])
+    assert found.tolist() == [*feedbacks.values(), (0,) * 8, (0,) * 8]
 
 
 def test_reading_or_removing_unknown_ids_stores_nothing():
     index = Index()
     assert index.get(["ann"], ["a"])["grade"].tolist() == [ABSENT]
-    put(index, {("ann", "a"): Cell()})
+    put(index, {("ann", "a"): Feedback()})
     index.remove_interactions([contact("ann", "bob")])
     index.describe("a", "place", None)
     assert listed(index, "ann", exclude=("a",), category=("c",)) == []
-    assert (index.cells_of("ann")[0], len(index.cells_on("a")[0]), index.sums_of("ann")) == ([], 0, (0, 0, 0))
+    assert (index.feedbacks_of("ann")[0], len(index.feedbacks_on("a")[0]), index.sums_of("ann")) == (
+        [],
+        0,
+        (0, 0, 0),
+    )
     assert (index.user_ids, index.item_ids) == (Index().user_ids, Index().item_ids)
 
 
@@ -36,12 +43,12 @@ def test_sums_and_counts_follow_edits_and_leave_visits_out():
     assert index.counts() == {"users": 2, "items": 3, "ratings": 2, "visits": 2}
 
 
-def test_a_user_exists_through_a_cell_or_an_interaction_of_their_own():
+def test_a_user_exists_through_a_feedback_or_an_interaction_of_their_own():
     index = index_of({("ann", "a"): visit()}, [contact("ann", "cy"), contact("bob", "cy")] * 2)
     assert (sorted(index.users()), index.contacts_of("cy"), index.has_user("cy")) == (["ann", "bob"],) * 2 + (
         False,
     )
-    put(index, {("ann", "a"): Cell()})
+    put(index, {("ann", "a"): Feedback()})
     index.remove_interactions([contact("ann", "cy"), contact("bob", "cy"), contact("bob", "cy")])
     assert (sorted(index.users()), index.contacts_of("cy"), index.counts()["users"]) == (["ann"], ["ann"], 1)
 
@@ -53,21 +60,21 @@ def test_a_long_posting_list_stays_in_time_order_through_writes_and_removals(ord
         times = times[::-1] if order == "falling" else rng.sample(times, len(times))
     index = index_of({(f"u{n}", "hit"): rating(4, time=NOW + n * SECOND) for n in times})
     gone = {*rng.sample(times, 2000), *range(1000), *range(4500, 5000)}
-    put(index, {(f"u{n}", "hit"): Cell() for n in gone})
+    put(index, {(f"u{n}", "hit"): Feedback() for n in gone})
     put(index, {("u0", "hit"): rating(4, time=NOW)})
-    users, cells = index.cells_on("hit")
+    users, feedbacks = index.feedbacks_on("hit")
     expected = sorted({*times} - gone | {0}, reverse=True)
     assert [index.user_ids[user] for user in users] == [f"u{n}" for n in expected]
-    assert cells["time"].tolist() == [NOW + n * SECOND for n in expected]
+    assert feedbacks["time"].tolist() == [NOW + n * SECOND for n in expected]
 
 
-def test_removed_cells_give_their_memory_to_later_ones():
+def test_removed_feedbacks_give_their_memory_to_later_ones():
     rng = random.Random(0)
-    cells = {(f"u{n % 50}", f"i{n % 701}"): random_cell(rng) for n in range(20_000)}
+    feedbacks = {(f"u{n % 50}", f"i{n % 701}"): random_feedback(rng) for n in range(20_000)}
     index, sizes = Index(), []
     for _ in range(5):
-        put(index, cells)
-        put(index, dict.fromkeys(cells, Cell()))
+        put(index, feedbacks)
+        put(index, dict.fromkeys(feedbacks, Feedback()))
         sizes.append(index.nbytes)
     assert sizes[-1] == sizes[1]
 
@@ -80,7 +87,7 @@ def test_ids_of_any_characters_are_distinct_and_sort_as_in_python():
 
 def test_columns_of_different_lengths_are_refused():
     with pytest.raises(ValueError, match="differ in length"):
-        Index().put(["ann", "bob"], ["a"], np.array([rating(5)] * 2, CELL))
+        Index().put(["ann", "bob"], ["a"], np.array([rating(5)] * 2, FEEDBACK))
 
 
 @pytest.mark.skipif(os.environ.get("CI") != "true", reason="compiles every kernel again; set CI=true")

@@ -28,13 +28,13 @@ def ties(contacts, user):
 
 
 class Paper:
-    def __init__(self, cells, contacts, method, tie_weight):
+    def __init__(self, feedbacks, contacts, method, tie_weight):
         self.contacts, self.tie_weight = contacts, tie_weight
         self.ratings = {}
-        for (user, item), cell in cells.items():
-            if cell.grade >= NEUTRAL:
-                confidence = cell.confidence if method == "paper" else SCALE
-                self.ratings.setdefault(user, {})[item] = (cell.stars, confidence)
+        for (user, item), feedback in feedbacks.items():
+            if feedback.grade >= NEUTRAL:
+                confidence = feedback.confidence if method == "paper" else SCALE
+                self.ratings.setdefault(user, {})[item] = (feedback.stars, confidence)
 
     def mean(self, user):
         everyone = [rating for rated in self.ratings.values() for rating in rated.values()]

@@ -9,8 +9,8 @@ from tests.rank.worlds import NOW, contact, index_of, listed, put, rating, visit
 SHARED = {(user, "shared"): rating(5) for user in ("ann", "bob", "cy", "di")}
 
 
-def crowd(item, size, cell):
-    return {(f"{item}-fan{n}", item): cell for n in range(size)}
+def crowd(item, size, feedback):
+    return {(f"{item}-fan{n}", item): feedback for n in range(size)}
 
 
 @pytest.mark.parametrize(
@@ -38,9 +38,12 @@ def test_many_neighbours_outweigh_one_enthusiast():
 
 
 def test_what_neighbours_dislike_comes_after_what_they_do_not_know():
-    cells = SHARED | {("bob", "a"): rating(1), ("cy", "a"): rating(1)} | crowd("b", 1, rating(3))
+    feedbacks = SHARED | {("bob", "a"): rating(1), ("cy", "a"): rating(1)} | crowd("b", 1, rating(3))
     index = index_of(
-        {pair: cell._replace(last=UNDATED) for pair, cell in (cells | crowd("a", 9, rating(5))).items()}
+        {
+            pair: feedback._replace(last=UNDATED)
+            for pair, feedback in (feedbacks | crowd("a", 9, rating(5))).items()
+        }
     )
     assert listed(index, "stranger")[0] == "a"
     assert listed(index, "ann") == ["b", "a"]
@@ -59,12 +62,12 @@ def test_the_closer_of_two_friends_counts_for_more():
 
 
 def test_a_follower_seconds_a_friend_but_puts_nothing_forward():
-    cells = {
+    feedbacks = {
         (user, item): rating(5)
         for user, items in (("bob", "ab"), ("fan", "bc"), ("di", "a"))
         for item in items
     }
-    index = index_of(cells, [contact("ann", "bob"), contact("fan", "ann")])
+    index = index_of(feedbacks, [contact("ann", "bob"), contact("fan", "ann")])
     assert [
         (row["item"], row["because"]["neighbors"], row["because"]["friends"])
         for row in recommend(index, "ann", Query())
@@ -89,32 +92,34 @@ def test_a_followers_visits_stay_private():
     ids=["blocked", "lapsed", "no friends", "one of a crowd"],
 )
 def test_a_follower_stops_counting(change):
-    cells = {("bob", "a"): rating(5), ("fan", "a"): rating(5)}
-    index = index_of(cells, [contact("ann", "bob", "friend"), contact("fan", "ann")])
+    feedbacks = {("bob", "a"): rating(5), ("fan", "a"): rating(5)}
+    index = index_of(feedbacks, [contact("ann", "bob", "friend"), contact("fan", "ann")])
     assert "fan" in [row["user"] for row in neighbors(index, "ann")]
     index.add_interactions(change)
     assert "fan" not in [row["user"] for row in neighbors(index, "ann")]
 
 
 def test_of_equally_alike_users_the_earlier_ids_become_neighbours():
-    cells = crowd("a", tuning.NEIGHBORS + 50, rating(5))
-    index = index_of(cells | {("ann", "a"): rating(5)})
+    feedbacks = crowd("a", tuning.NEIGHBORS + 50, rating(5))
+    index = index_of(feedbacks | {("ann", "a"): rating(5)})
     assert (
         sorted(row["user"] for row in neighbors(index, "ann"))
-        == sorted(user for user, _ in cells)[: tuning.NEIGHBORS]
+        == sorted(user for user, _ in feedbacks)[: tuning.NEIGHBORS]
     )
 
 
 def test_fame_is_held_against_support_for_a_user_with_many_items():
-    cells = {(user, f"i{n}"): rating(5) for user in ("ann", "bob") for n in range(30)}
-    cells |= {("bob", "famous"): rating(5), ("bob", "niche"): rating(5)} | crowd("famous", 99, rating(5))
-    index = index_of({pair: cell._replace(last=UNDATED) for pair, cell in cells.items()})
+    feedbacks = {(user, f"i{n}"): rating(5) for user in ("ann", "bob") for n in range(30)}
+    feedbacks |= {("bob", "famous"): rating(5), ("bob", "niche"): rating(5)} | crowd("famous", 99, rating(5))
+    index = index_of({pair: feedback._replace(last=UNDATED) for pair, feedback in feedbacks.items()})
     assert listed(index, "ann") == ["niche", "famous"]
 
 
 def test_trending_follows_recent_likes_and_popular_all_of_them():
-    cells = crowd("classic", 30, rating(5, time=NOW - 900 * DAY)) | crowd("new", 5, rating(5))
-    index = index_of(cells | crowd("undated", 9, rating(5, time=UNDATED)) | crowd("panned", 50, rating(1)))
+    feedbacks = crowd("classic", 30, rating(5, time=NOW - 900 * DAY)) | crowd("new", 5, rating(5))
+    index = index_of(
+        feedbacks | crowd("undated", 9, rating(5, time=UNDATED)) | crowd("panned", 50, rating(1))
+    )
     assert trending(index, "ann", 9) == ["new", "classic", "undated", "panned"]
     assert popular(index, "ann", 9) == ["classic", "undated", "new", "panned"]
     assert popular(index, "new-fan0", 2) == ["classic", "undated"]
@@ -126,18 +131,18 @@ def test_trending_follows_recent_likes_and_popular_all_of_them():
 
 
 def test_of_two_very_busy_items_the_busier_trends_higher():
-    cells = {(f"u{n}", "a"): rating(5, time=NOW - n * DAY // 1000) for n in range(2000)}
-    index = index_of(cells | {(f"u{n}", "b"): rating(5, time=NOW - n * DAY // 2000) for n in range(4000)})
+    feedbacks = {(f"u{n}", "a"): rating(5, time=NOW - n * DAY // 1000) for n in range(2000)}
+    index = index_of(feedbacks | {(f"u{n}", "b"): rating(5, time=NOW - n * DAY // 2000) for n in range(4000)})
     put(index, {("early", "b"): rating(5, time=NOW + DAY)})
     assert trending(index, "ann", 2) == ["b", "a"]
 
 
 @pytest.mark.parametrize("time", [NOW + DAY, NOW + 5000 * DAY, NOW - 15_000 * DAY, UNDATED])
 def test_one_stray_date_leaves_recency_as_it_was(time):
-    cells = SHARED | {("bob", f"i{n}"): rating(5, time=NOW - (9 - n) * 10 * DAY) for n in range(10)}
+    feedbacks = SHARED | {("bob", f"i{n}"): rating(5, time=NOW - (9 - n) * 10 * DAY) for n in range(10)}
     for n in range(4):
-        cells |= crowd(f"hot{n}", 9, rating(5))
-    index = index_of(cells)
+        feedbacks |= crowd(f"hot{n}", 9, rating(5))
+    index = index_of(feedbacks)
     before = {row["item"]: row["score"] for row in recommend(index, "ann", Query(k=50))}
     put(index, {("loner", "stray"): rating(5, time=time)})
     after = {row["item"]: row["score"] for row in recommend(index, "ann", Query(k=50, exclude=("stray",)))}
@@ -156,9 +161,9 @@ def test_only_the_newest_raters_of_a_viral_item_become_neighbours():
 
 
 def test_stars_lean_towards_the_user_and_the_item_as_far_as_the_evidence_goes():
-    cells = crowd("good", 20, rating(5)) | crowd("bad", 20, rating(1)) | crowd("once", 1, rating(5))
-    cells |= crowd("unsure", 20, rating(5, 0.2, grade=TEXT))
-    index = index_of(cells | {("grump", f"i{n}"): rating(1) for n in range(9)})
+    feedbacks = crowd("good", 20, rating(5)) | crowd("bad", 20, rating(1)) | crowd("once", 1, rating(5))
+    feedbacks |= crowd("unsure", 20, rating(5, 0.2, grade=TEXT))
+    index = index_of(feedbacks | {("grump", f"i{n}"): rating(1) for n in range(9)})
     found = predict(index, ["ann"] * 5 + ["grump"], ["good", "unsure", "once", "unknown", "bad", "bad"])
     stars = [row["stars"] for row in found]
     assert stars == sorted(set(stars), reverse=True)

@@ -13,7 +13,7 @@ from tests.rank.worlds import METHODS, contact, index_of, listed, random_world, 
 
 pytestmark = pytest.mark.parametrize("method", METHODS)
 
-PEOPLE, THINGS, CELLS, CONTACTS = random_world(5, users=150, items=900, cells=2500, contacts=200)
+PEOPLE, THINGS, FEEDBACKS, CONTACTS = random_world(5, users=150, items=900, feedbacks=2500, contacts=200)
 USER = PEOPLE[40]
 _rng = random.Random(0)
 PLACES = {
@@ -31,7 +31,7 @@ TWINS = {
 
 @pytest.fixture(scope="module")
 def town():
-    index = index_of(CELLS, CONTACTS)
+    index = index_of(FEEDBACKS, CONTACTS)
     for item in THINGS:
         index.describe(item, "categories", CATEGORIES[item])
         index.describe(item, "place", PLACES.get(item))
@@ -62,7 +62,7 @@ def test_a_stranger_gets_a_full_labelled_fallback(town, method):
 def test_the_whole_list_holds_each_unseen_item_once_with_falling_scores(town, method, user):
     rows = recommend(town, user, Query(method=method, k=1000))
     items, scores = [row["item"] for row in rows], [row["score"] for row in rows]
-    assert sorted(items) == sorted({item for _, item in CELLS if (user, item) not in CELLS})
+    assert sorted(items) == sorted({item for _, item in FEEDBACKS if (user, item) not in FEEDBACKS})
     assert scores == sorted(scores, reverse=True)
     predicted = predict(town, [user] * len(items), items, method)
     assert [row["stars"] for row in rows] == [row["stars"] for row in predicted]
@@ -70,7 +70,9 @@ def test_the_whole_list_holds_each_unseen_item_once_with_falling_scores(town, me
 
 
 def test_seen_items_are_listed_on_request(town, method):
-    assert set(listed(town, USER, method=method, k=1000, include_seen=True)) == {item for _, item in CELLS}
+    assert set(listed(town, USER, method=method, k=1000, include_seen=True)) == {
+        item for _, item in FEEDBACKS
+    }
 
 
 @pytest.mark.parametrize("k", [1, 7, 100])
@@ -121,7 +123,7 @@ def test_reasons_hold_only_the_users_own_items_and_counts(town, method):
     rows = [row for row in recommend(town, USER, Query(method=method, k=200)) if row["source"] == "neighbors"]
     assert any(row["because"]["items"] for row in rows)
     for because in (row["because"] for row in rows):
-        assert all((USER, item) in CELLS for item in because["items"])
+        assert all((USER, item) in FEEDBACKS for item in because["items"])
         assert len(set(because["items"])) == len(because["items"]) <= 3
         assert 0 <= because["friends"] <= because["neighbors"] > 0
 
@@ -145,8 +147,8 @@ def test_a_friend_counts_with_no_item_in_common_unless_ties_are_off(method):
 
 
 def test_a_one_way_tie_shows_nothing_of_where_someone_has_been(method):
-    cells = {("bob", "clinic"): visit(), ("cy", "park"): visit(9), ("bob", "cafe"): rating(5)}
-    watching = index_of(cells, [contact("ann", "bob", "friend")])
+    feedbacks = {("bob", "clinic"): visit(), ("cy", "park"): visit(9), ("bob", "cafe"): rating(5)}
+    watching = index_of(feedbacks, [contact("ann", "bob", "friend")])
     rows = {row["item"]: row for row in recommend(watching, "ann", Query(method=method))}
     assert list(rows) == ["cafe", "park", "clinic"]
     assert rows["clinic"]["source"] == rows["park"]["source"] != "neighbors"

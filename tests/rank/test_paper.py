@@ -19,7 +19,7 @@ def cases(name):
 
 @pytest.fixture(scope="module")
 def worked():
-    cells = {
+    feedbacks = {
         (post["user"], post["item"]): rating(post["stars"], post.get("confidence", 1))
         for post in sorted(cases("posts"), key=lambda post: post["time"])
     }
@@ -27,7 +27,7 @@ def worked():
         contact(row["user"], row["to"], row["kind"], time=row["time"] * SECOND, count=row.get("count", 1))
         for row in cases("interactions")
     ]
-    return index_of(cells, contacts)
+    return index_of(feedbacks, contacts)
 
 
 @pytest.mark.parametrize("case", cases("users"), ids=lambda case: case["user"])
@@ -49,8 +49,8 @@ def test_worked_predictions_match(worked, variant):
 
 
 def assert_equals_reference(world, method, tie_weight):
-    people, things, cells, contacts = world
-    index, paper = index_of(cells, contacts), reference.Paper(cells, contacts, method, tie_weight)
+    people, things, feedbacks, contacts = world
+    index, paper = index_of(feedbacks, contacts), reference.Paper(feedbacks, contacts, method, tie_weight)
     for user in people[:12]:
         found, weights = neighbors(index, user, method, tie_weight), paper.neighbors(user)
         assert [row["user"] for row in found] == list(weights)
@@ -64,7 +64,7 @@ def assert_equals_reference(world, method, tie_weight):
             assert (row["source"] == "neighbors") == (row["item"] in stars)
 
         rows = recommend(index, user, Query(method=method, tie_weight=tie_weight, k=1000))
-        unseen = {item: p for item, p in stars.items() if (user, item) not in cells}
+        unseen = {item: p for item, p in stars.items() if (user, item) not in feedbacks}
         head, tail = rows[: len(unseen)], rows[len(unseen) :]
         assert {row["item"]: row["score"] for row in head} == pytest.approx(unseen, abs=1e-6)
         assert head == sorted(head, key=lambda row: (-row["score"], row["item"]))
@@ -80,7 +80,7 @@ def test_small_generated_worlds_equal_the_reference(seed, method, tie_weight):
 
 @pytest.mark.parametrize("method", ["paper", "plain"])
 def test_a_crowd_is_cut_to_fifty_neighbours_as_in_the_reference(method):
-    world = random_world(1, users=700, items=12, cells=1500, contacts=80)
+    world = random_world(1, users=700, items=12, feedbacks=1500, contacts=80)
     assert len(neighbors(index_of(*world[2:]), world[0][0], method)) == 50
     assert_equals_reference(world, method, 0.5)
 

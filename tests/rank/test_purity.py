@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from streamer.index import Index
-from tests.rank.worlds import METHODS, Cell, all_answers, index_of, listed, put, random_world
+from tests.rank.worlds import METHODS, Feedback, all_answers, index_of, listed, put, random_world
 
 
 def describe(index, things, rng):
@@ -19,11 +19,11 @@ def describe(index, things, rng):
 
 def by_a_winding_road(world, noise, rng, batch):
     """Store other data first, replace or remove it in shuffled batches, and ask questions all along."""
-    people, things, cells, contacts = world
+    people, things, feedbacks, contacts = world
     index = Index()
     describe(index, noise[1][::-1], rng)
     index.add_interactions(noise[3])
-    final = {pair: Cell() for pair in noise[2]} | cells
+    final = {pair: Feedback() for pair in noise[2]} | feedbacks
     for stage in (noise[2], final):
         pairs = rng.sample(list(stage), len(stage))
         for start in range(0, len(pairs), batch):
@@ -39,8 +39,8 @@ def by_a_winding_road(world, noise, rng, batch):
 
 
 def assert_history_leaves_no_trace(seed, batch, **sizes):
-    world = people, things, cells, contacts = random_world(seed, **sizes)
-    direct = index_of(cells, contacts)
+    world = people, things, feedbacks, contacts = random_world(seed, **sizes)
+    direct = index_of(feedbacks, contacts)
     describe(direct, things, random.Random(0))
     noise = random_world(seed + 1, **sizes)
     winding = by_a_winding_road(world, noise, random.Random(seed), batch)
@@ -56,13 +56,13 @@ def test_order_removals_and_queries_change_no_answer(seed, batch):
 
 @pytest.mark.parametrize(("users", "items"), [(3000, 40), (40, 3000), (700, 700)])
 def test_past_every_work_bound_they_change_no_answer_either(users, items):
-    assert_history_leaves_no_trace(7, 500, users=users, items=items, cells=30_000, contacts=4000)
+    assert_history_leaves_no_trace(7, 500, users=users, items=items, feedbacks=30_000, contacts=4000)
 
 
 def test_an_emptied_index_answers_like_a_new_one():
-    people, things, cells, contacts = random_world(3, users=300, cells=2000)
-    index = index_of(cells, contacts)
+    people, things, feedbacks, contacts = random_world(3, users=300, feedbacks=2000)
+    index = index_of(feedbacks, contacts)
     listed(index, people[0])
-    put(index, dict.fromkeys(cells, Cell()))
+    put(index, dict.fromkeys(feedbacks, Feedback()))
     index.remove_interactions(contacts)
     assert all_answers(index, people[:5], things) == all_answers(Index(), people[:5], things)

@@ -1,4 +1,4 @@
-"""Cells and contacts for tests: written out, or generated from a seed."""
+"""Feedbacks and contacts for tests: written out, or generated from a seed."""
 
 import random
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.events.queries import Query
-from streamer.index import ABSENT, CELL, NEUTRAL, STARS, TEXT, VISIT, Contact, Index
+from streamer.index import ABSENT, FEEDBACK, NEUTRAL, STARS, TEXT, VISIT, Contact, Index
 from streamer.rank import neighbors, popular, predict, recommend, trending
 from streamer.units import DAY, SCALE, SECOND, UNDATED
 
@@ -15,7 +15,7 @@ NOW = 1_700_000_000 * SECOND
 KINDS = ["like", "comment", "message", "friend", "friend", "unfriend", "block", "unblock"]
 
 
-class Cell(NamedTuple):
+class Feedback(NamedTuple):
     stars: int = 0
     confidence: int = 0
     grade: int = ABSENT
@@ -27,24 +27,28 @@ class Cell(NamedTuple):
 
 
 def rating(stars, confidence=1.0, *, time=NOW, grade=STARS):
-    return Cell(round(stars * SCALE), round(confidence * SCALE), grade, time=time, last=time)
+    return Feedback(round(stars * SCALE), round(confidence * SCALE), grade, time=time, last=time)
 
 
 def visit(count=1, *, time=NOW):
-    return Cell(grade=VISIT, visits=count, time=time, last=time)
+    return Feedback(grade=VISIT, visits=count, time=time, last=time)
 
 
 def contact(user, to, kind="like", *, time=NOW, order=0, count=1):
     return Contact(user, to, kind, time, order, count)
 
 
-def put(index, cells):
-    index.put([user for user, _ in cells], [item for _, item in cells], np.array(list(cells.values()), CELL))
+def put(index, feedbacks):
+    index.put(
+        [user for user, _ in feedbacks],
+        [item for _, item in feedbacks],
+        np.array(list(feedbacks.values()), FEEDBACK),
+    )
 
 
-def index_of(cells, contacts=()):
+def index_of(feedbacks, contacts=()):
     index = Index()
-    put(index, cells)
+    put(index, feedbacks)
     index.add_interactions(contacts)
     return index
 
@@ -58,7 +62,7 @@ def random_time(rng):
     return rng.choice([UNDATED, NOW - 90 * DAY - 1, NOW - 90 * DAY, NOW, NOW - rng.randrange(200) * DAY])
 
 
-def random_cell(rng):
+def random_feedback(rng):
     grade, time = rng.choice([VISIT, NEUTRAL, TEXT, STARS, STARS]), random_time(rng)
     if grade == VISIT:
         return visit(rng.randint(1, 4), time=time)
@@ -68,7 +72,7 @@ def random_cell(rng):
     return rating(stars, rng.choice([0.2, 0.5, 1]), time=time, grade=grade)
 
 
-def random_world(seed, users=12, items=15, cells=70, contacts=25):
+def random_world(seed, users=12, items=15, feedbacks=70, contacts=25):
     rng = random.Random(seed)
     people = [f"{rng.choice(['u', 'U', 'é', '用'])}{n}" for n in range(users)]
     things = [f"i{n}" for n in range(items)]
@@ -83,7 +87,7 @@ def random_world(seed, users=12, items=15, cells=70, contacts=25):
     return (
         people,
         things,
-        {(skewed(people), skewed(things)): random_cell(rng) for _ in range(cells)},
+        {(skewed(people), skewed(things)): random_feedback(rng) for _ in range(feedbacks)},
         [some_contact() for _ in range(contacts)],
     )
 
@@ -91,8 +95,8 @@ def random_world(seed, users=12, items=15, cells=70, contacts=25):
 def all_answers(index, people, things):
     answers = [index.counts(), sorted(index.users())]
     for user in people:
-        items, cells = index.cells_of(user)
-        answers += [items, cells.tolist(), index.sums_of(user), index.contacts_of(user)]
+        items, feedbacks = index.feedbacks_of(user)
+        answers += [items, feedbacks.tolist(), index.sums_of(user), index.contacts_of(user)]
         answers += [trending(index, user, 20), popular(index, user, 20)]
         for method in METHODS:
             answers.append(recommend(index, user, Query(method=method, k=30)))

@@ -1,6 +1,6 @@
-"""Short ways to build a state and to ask a desk about it."""
+"""Short ways to build a state and to ask a ranking about it."""
 
-from streamer.engine.reviews import ReviewDesk
+from streamer.engine.reviews import ReviewRanking
 from streamer.engine.stamps import live_stamps
 from streamer.engine.state import State
 from streamer.events import Post, Vote
@@ -21,20 +21,20 @@ class Shop:
     def __init__(self, path):
         self.path = path
         self.state = State(path)
-        self.desk = ReviewDesk(self.state)
+        self.ranking = ReviewRanking(self.state)
 
     def add(self, *events):
         self.state.apply(self.state.facts_of(events, live_stamps(len(events))))
 
     def scores(self, item, reader=None, method="default", k=1000):
         """By author, best first."""
-        return {row["user"]: row["score"] for row in self.desk.rank(item, reader, k, method)}
+        return {row["user"]: row["score"] for row in self.ranking.rank(item, reader, k, method)}
 
     def order(self, item, reader=None, method="default", k=1000):
         return list(self.scores(item, reader, method, k))
 
     def related(self, item, reader=None, k=10):
-        return [(row["item"], row["score"]) for row in self.desk.related(item, reader, k)]
+        return [(row["item"], row["score"]) for row in self.ranking.related(item, reader, k)]
 
     def reopen(self):
         self.state.close(purge=False)

@@ -42,7 +42,7 @@ def test_a_failed_build_stores_nothing():
 def test_erased_posts_and_votes_leave_nothing_behind(shop):
     shop.add(review("ann", "book"), review("ann", "film"), vote("bob", "ann/book"))
     assert shop.order("film", "bob") == ["ann"]
-    ranker = shop.desk.ranker
+    ranker = shop.ranking.ranker
     assert len(ranker.cache)
     shop.add(Deletion(user="ann"), Deletion(user="bob"))
     assert (len(ranker.cache), ranker.votes.box.numbers) == (0, {})

@@ -42,15 +42,15 @@ def test_a_vector_does_not_depend_on_the_texts_around_it(encoder):
 
 def test_the_author_of_an_unseen_review_is_the_likeliest(shop, encoder):
     shop.add(*reviews())
-    shop.desk.ranker.use(encoder)
-    confidence = shop.desk.ranker.authors.authorship(UNSEEN, AUTHORS)
+    shop.ranking.ranker.use(encoder)
+    confidence = shop.ranking.ranker.authors.authorship(UNSEEN, AUTHORS)
     assert confidence.argmax(axis=1).tolist() == list(range(6))
     assert confidence.sum(axis=1) == pytest.approx(1)
 
 
 def test_empathy_puts_first_the_author_who_was_voted_for(shop, encoder):
     shop.add(*reviews(), vote("reader", "4-0"), vote("reader", "1-0", -1))
-    shop.desk.ranker.use(encoder)
+    shop.ranking.ranker.use(encoder)
     order = shop.order("i7", "reader", "empathy")
     assert (order[0], order[-1]) == ("w4", "w1")
 
@@ -92,15 +92,15 @@ def test_training_works_read_only_beside_a_server_which_can_then_use_the_model(s
         beside.close()
     assert (report["reviews"], report["authors"]) == (120, 6)
     assert [path.name for path in shop.path.glob("doc2vec*")] == [MODEL_FILE]
-    shop.desk.use_encoder("doc2vec")
+    shop.ranking.use_encoder("doc2vec")
     assert shop.scores("i7", "reader", "empathy") != by_stream
-    shop.desk.use_encoder("stream")
+    shop.ranking.use_encoder("stream")
     assert shop.scores("i7", "reader", "empathy") == by_stream
 
 
 def test_a_missing_model_says_how_to_make_one(shop):
     with pytest.raises(StreamerError, match="Run `streamer train --reviews`"):
-        shop.desk.use_encoder("doc2vec")
+        shop.ranking.use_encoder("doc2vec")
 
 
 @pytest.mark.parametrize("keep", [0, 3, 5_000])

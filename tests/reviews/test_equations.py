@@ -48,7 +48,7 @@ def close_to(expected):
 
 @pytest.fixture
 def example(shop):
-    shop.desk.ranker.use(TableEncoder())
+    shop.ranking.ranker.use(TableEncoder())
     shop.add(
         review("ann", "known", "a"),
         review("bob", "known", "b"),
@@ -69,14 +69,14 @@ def example(shop):
 
 
 def test_trust_covers_the_reviewers_of_voted_items_and_follows_equations_3_and_4(example):
-    assert example.desk.ranker.trust("reader") == close_to({"ann": 0.8, "bob": -0.5, "cat": 0.2})
+    assert example.ranking.ranker.trust("reader") == close_to({"ann": 0.8, "bob": -0.5, "cat": 0.2})
 
 
 def test_a_vote_on_one_of_an_authors_reviews_puts_them_under_equation_3(example):
     example.add(vote("reader", "c1", -1))
-    assert example.desk.ranker.trust("reader")["cat"] == close_to(-0.5)
+    assert example.ranking.ranker.trust("reader")["cat"] == close_to(-0.5)
     example.add(vote("reader", "c2", 1))
-    assert example.desk.ranker.trust("reader")["cat"] == close_to(-0.5 + 0.3)
+    assert example.ranking.ranker.trust("reader")["cat"] == close_to(-0.5 + 0.3)
 
 
 def test_empathy_follows_equation_5(example):

@@ -27,7 +27,7 @@ def test_one_authors_flood_leaves_room_for_the_others(shop, monkeypatch):
     assert len(reviews) <= 20
     assert reviews[-1].user == "ann"
     shop.add(vote("reader", "199"))
-    assert shop.desk.rank("book", None, 1, "votes")[0]["id"] == "199"
+    assert shop.ranking.rank("book", None, 1, "votes")[0]["id"] == "199"
 
 
 def test_long_texts_are_cut_and_end_the_reading_early(shop, monkeypatch):

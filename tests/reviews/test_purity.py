@@ -36,8 +36,8 @@ def some_event(rng):
 def answers(shop, questions):
     return [
         [
-            shop.desk.related(item, reader, 5),
-            *(shop.desk.rank(item, reader, 50, method) for method in METHODS),
+            shop.ranking.related(item, reader, 5),
+            *(shop.ranking.rank(item, reader, 50, method) for method in METHODS),
         ]
         for item, reader in questions
     ]
@@ -67,7 +67,7 @@ def test_order_repeats_and_queries_along_the_way_change_no_answer(new_shop, seed
     expected = answers(direct, QUESTIONS)
     assert any(row["score"] for _, _, by_empathy, _ in expected for row in by_empathy)
 
-    winding.desk.ranker.cache.limit = rng.choice([60_000, 10**8])
+    winding.ranking.ranker.cache.limit = rng.choice([60_000, 10**8])
     arrivals = rng.sample(facts * 2, 2 * len(facts))
     while arrivals:
         size = rng.randint(1, 6)
@@ -88,5 +88,5 @@ def test_after_any_one_event_cached_answers_equal_fresh_ones(shop, seed):
     for _ in range(60):
         shop.add(some_event(rng))
         cached = answers(shop, questions)
-        shop.desk.ranker.cache.clear()
+        shop.ranking.ranker.cache.clear()
         assert answers(shop, questions) == cached

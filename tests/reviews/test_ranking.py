@@ -71,14 +71,14 @@ def test_equal_scores_go_by_id_and_k_cuts_the_list(shop):
 def test_a_long_text_is_returned_whole(shop):
     text = "long " * EXCERPT + "end"
     shop.add(review("ann", "book", text), vote("bob", "ann/book"))
-    assert shop.desk.rank("book", "bob", 1, "default")[0]["text"] == text
+    assert shop.ranking.rank("book", "bob", 1, "default")[0]["text"] == text
 
 
 def test_an_unknown_method_or_encoder_is_refused_by_name(shop):
     with pytest.raises(StreamerError, match=r"'best'.*default, empathy, votes"):
-        shop.desk.rank("book", None, 1, "best")
+        shop.ranking.rank("book", None, 1, "best")
     with pytest.raises(StreamerError, match=r"'bert'.*stream, doc2vec"):
-        shop.desk.use_encoder("bert")
+        shop.ranking.use_encoder("bert")
 
 
 def test_a_shortlist_keeps_the_helpful_the_voted_the_newest_and_the_trusted(shop, monkeypatch):

@@ -13,13 +13,13 @@ def counts(shop, item="book"):
 @pytest.mark.parametrize("method", METHODS)
 def test_a_vote_changes_the_very_next_answer_and_withdrawing_it_restores_the_last(shop, method):
     shop.add(review("ann", "book", "A gripping plot"), review("bob", "book", "Such lovely drawings"))
-    before = shop.desk.rank("book", "reader", 10, method)
+    before = shop.ranking.rank("book", "reader", 10, method)
     shop.add(vote("reader", "bob/book"))
     assert shop.order("book", "reader", method) == ["bob", "ann"]
     shop.add(vote("reader", "bob/book", -1))
     assert shop.order("book", "reader", method) == ["ann", "bob"]
     shop.add(vote("reader", "bob/book", 0))
-    assert shop.desk.rank("book", "reader", 10, method) == before
+    assert shop.ranking.rank("book", "reader", 10, method) == before
 
 
 def test_a_vote_that_came_before_its_post_counts_once_the_post_is_there(shop):
@@ -49,7 +49,7 @@ def test_of_a_vote_with_an_item_and_one_without_the_later_wins(shop, named_at, e
     shop.add(review("ann", "book", id="1"), review("bob", "film", id="1"))
     shop.add(vote("cat", "1", 0, item="book", time=named_at), vote("cat", "1", 1, time=T))
     assert (counts(shop), counts(shop, "film")) == ({"ann": expected}, {"bob": 1})
-    assert ("ann" in shop.desk.ranker.trust("cat")) == bool(expected)
+    assert ("ann" in shop.ranking.ranker.trust("cat")) == bool(expected)
 
 
 def test_most_votes_adds_helpful_counts_and_ignores_votes_against(shop):
@@ -80,7 +80,7 @@ def test_only_posts_and_checkins_with_text_are_reviews(shop):
         review("dan", "cafe", "Wonderful cake", stars=2),
         vote("eve", "1"),
     )
-    cat, dan = shop.desk.rank("cafe", "eve", 10, "default")
+    cat, dan = shop.ranking.rank("cafe", "eve", 10, "default")
     assert (cat["id"], cat["stars"]) == (
         "3",
         shop.state.scorers.current.describe(["Wonderful cake"])[0]["stars"],

@@ -6,19 +6,19 @@ from functools import cache
 
 from streamer.engine import Engine
 from streamer.engine.review_model import load_doc2vec
-from streamer.engine.reviews import ReviewDesk, train_doc2vec
+from streamer.engine.reviews import ReviewRanking, train_doc2vec
 from streamer.evaluate.reviews.splits import Judgement
 from streamer.events import Post, Vote
 from streamer.reviews import Doc2VecEncoder
 
 
 @contextmanager
-def desk_over(posts: Sequence[Post], seen: Sequence[Judgement] = ()) -> Iterator[ReviewDesk]:
+def desk_over(posts: Sequence[Post], seen: Sequence[Judgement] = ()) -> Iterator[ReviewRanking]:
     with Engine() as engine:
         engine.add(posts, sync=False)
         votes = (Vote(user=reader, post=str(review), value=value) for reader, review, value in seen if value)
         engine.add(votes, sync=False)
-        yield ReviewDesk(engine.state)
+        yield ReviewRanking(engine.state)
 
 
 def fit_doc2vec(posts: Sequence[Post], seed: int) -> Doc2VecEncoder:

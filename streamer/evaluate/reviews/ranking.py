@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import ttest_1samp
 
 from streamer.engine.review_library import MOST_POSTS
-from streamer.engine.reviews import ReviewDesk
+from streamer.engine.reviews import ReviewRanking
 from streamer.evaluate.metrics import TOP
 from streamer.evaluate.reviews.desks import desk_over
 from streamer.evaluate.reviews.splits import MIN_CANDIDATES, Case, Split
@@ -30,7 +30,7 @@ Outcomes = dict[str, np.ndarray]
 """By method, a row for each reader: the percentages of their top ten that they voted for, and against."""
 
 
-def _by_desk(desk: ReviewDesk, case: Case, method: ReviewMethod) -> Scores:
+def _by_desk(desk: ReviewRanking, case: Case, method: ReviewMethod) -> Scores:
     """A review that misses the item's shortlist comes last."""
     ranked = {
         int(review["id"]): review["score"] for review in desk.rank(case.item, case.reader, MOST_POSTS, method)

@@ -1,4 +1,4 @@
-"""A user's posts and check-ins on one item, folded into the one cell that the index keeps.
+"""A user's posts and check-ins on one item, folded into the one feedback that the index keeps.
 
 The rating that counts is the newest with stars; else the newest whose text was read; else the newest.
 """
@@ -7,18 +7,18 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from streamer.index import ABSENT, CELL, NEUTRAL, STARS, TEXT, VISIT, Index
-from streamer.index.cells import BROWSED, DISMISSED, REJECTED, RETURNED, UNREAD_STARS
+from streamer.index import ABSENT, FEEDBACK, NEUTRAL, STARS, TEXT, VISIT, Index
+from streamer.index.feedback import BROWSED, DISMISSED, REJECTED, RETURNED, UNREAD_STARS
 from streamer.store.facts import PostFact
 from streamer.store.store import Change
 from streamer.units import SCALE
 
 Pair = tuple[str, str]
-Cell = tuple[int, ...]
-"""The fields of CELL: stars, confidence, grade, actions, visits, helpful, time, last."""
+Feedback = tuple[int, ...]
+"""The fields of FEEDBACK: stars, confidence, grade, actions, visits, helpful, time, last."""
 
 _GRADE, _ACTIONS, _VISITS, _HELPFUL, _TIME, _LAST = range(2, 8)
-_EMPTY: Cell = (0, 0, ABSENT, 0, 0, 0, 0, 0)
+_EMPTY: Feedback = (0, 0, ABSENT, 0, 0, 0, 0, 0)
 _MOST_VISITS = 65_535
 _FLAGS = {
     **dict.fromkeys(("visit", "purchase"), 0),
@@ -28,8 +28,8 @@ _FLAGS = {
 }
 
 
-def cell_of(post: PostFact) -> Cell:
-    """The cell of one post, whose score must be current."""
+def feedback_of(post: PostFact) -> Feedback:
+    """The feedback of one post, whose score must be current."""
     time, flags = post.time, _FLAGS[post.action]
     visits = 0 if flags else post.visits and min(post.visits, _MOST_VISITS)
     helpful = -1 if not post.text else post.helpful if post.helpful > 0 else 0
@@ -46,15 +46,15 @@ def cell_of(post: PostFact) -> Cell:
 
 
 def is_rating(post: PostFact) -> bool:
-    return cell_of(post)[_GRADE] != VISIT
+    return feedback_of(post)[_GRADE] != VISIT
 
 
-def _last(cell: Cell) -> tuple[bool, int]:
+def _last(feedback: Feedback) -> tuple[bool, int]:
     """Only a verdict or a visit renews an earlier one."""
-    return cell[_GRADE] >= TEXT or cell[_VISITS] > 0, cell[_LAST]
+    return feedback[_GRADE] >= TEXT or feedback[_VISITS] > 0, feedback[_LAST]
 
 
-def _join(old: Cell, new: Cell) -> Cell:
+def _join(old: Feedback, new: Feedback) -> Feedback:
     """`new` wins a draw. What a return or a dismissal does depends on its time, and is left to `_fold`."""
     if old[_GRADE] == ABSENT:
         return new
@@ -69,54 +69,58 @@ def _when(post: PostFact) -> tuple[int, int, int]:
     return post.time, post.order, _FLAGS[post.action]
 
 
-def _fold(posts: Iterable[PostFact]) -> Cell:
+def _fold(posts: Iterable[PostFact]) -> Feedback:
     """A return undoes the check-ins before it, and holds through browsing. A dismissal holds while it is the newest."""
     posts = sorted(posts, key=lambda post: (post.order, post.id, post.kind))
     returned = max((_when(post) for post in posts if post.action == "return"), default=())
     newest = max(map(_when, posts), default=())
     chosen = max((_when(post) for post in posts if not _FLAGS[post.action]), default=())
-    cell = _EMPTY
+    feedback = _EMPTY
     for post in posts:
-        stars, confidence, grade, flags, visits, *rest = cell_of(post)
+        stars, confidence, grade, flags, visits, *rest = feedback_of(post)
         if _when(post) < returned:
             flags = visits = 0
         elif _when(post) < (chosen if flags & RETURNED else newest):
             flags &= ~(REJECTED | DISMISSED)
-        cell = _join(cell, (stars, confidence, grade, flags, visits, *rest))
-    return cell
+        feedback = _join(feedback, (stars, confidence, grade, flags, visits, *rest))
+    return feedback
 
 
-def put_cells(index: Index, cells: dict[Pair, Cell]) -> None:
-    if cells:
-        users, items = zip(*cells, strict=True)
-        index.put(users, items, np.array(list(cells.values()), CELL))
+def put_feedbacks(index: Index, feedbacks: dict[Pair, Feedback]) -> None:
+    if feedbacks:
+        users, items = zip(*feedbacks, strict=True)
+        index.put(users, items, np.array(list(feedbacks.values()), FEEDBACK))
 
 
-def update_cells(index: Index, change: Change, posts_on: Callable[[str, str], Iterable[PostFact]]) -> None:
-    """Join new posts to their cells. A pair that lost a post is folded afresh from `posts_on(user, item)`."""
+def update_feedbacks(
+    index: Index, change: Change, posts_on: Callable[[str, str], Iterable[PostFact]]
+) -> None:
+    """Join new posts to their feedbacks. A pair that lost a post is folded afresh from `posts_on(user, item)`."""
     added = change.added["posts"]
     again = {(post.user, post.item) for post in change.removed["posts"].values()} - change.emptied
-    cells: dict[Pair, Cell] = {}
+    feedbacks: dict[Pair, Feedback] = {}
     if pairs := [(added[key].user, added[key].item) for key in change.known & added.keys()]:
         users, items = zip(*pairs, strict=True)
-        cells.update(zip(pairs, index.get(users, items).tolist(), strict=True))
-    cells.update(dict.fromkeys(change.emptied, _EMPTY))
+        feedbacks.update(zip(pairs, index.get(users, items).tolist(), strict=True))
+    feedbacks.update(dict.fromkeys(change.emptied, _EMPTY))
     for post in added.values():
-        pair, new = (post.user, post.item), cell_of(post)
-        if (old := cells.setdefault(pair, new)) is not new:
+        pair, new = (post.user, post.item), feedback_of(post)
+        if (old := feedbacks.setdefault(pair, new)) is not new:
             if old[_GRADE] == new[_GRADE] != VISIT and old[_TIME] == new[_TIME]:
                 again.add(pair)  # a draw: only the posts themselves can settle it
             if (old[_ACTIONS] | new[_ACTIONS]) & (REJECTED | RETURNED):
                 again.add(pair)
-            cells[pair] = _join(old, new)
+            feedbacks[pair] = _join(old, new)
     for pair in again:
-        cells[pair] = _fold(posts_on(*pair))
-    put_cells(index, cells)
+        feedbacks[pair] = _fold(posts_on(*pair))
+    put_feedbacks(index, feedbacks)
 
 
-def fold_all(posts: Iterable[PostFact]) -> dict[Pair, Cell]:
-    """The cells of posts that hold every post of each of their pairs."""
+def fold_all(posts: Iterable[PostFact]) -> dict[Pair, Feedback]:
+    """The feedbacks of posts that hold every post of each of their pairs."""
     groups: dict[Pair, list[PostFact]] = {}
     for post in posts:
         groups.setdefault((post.user, post.item), []).append(post)
-    return {pair: cell_of(group[0]) if len(group) == 1 else _fold(group) for pair, group in groups.items()}
+    return {
+        pair: feedback_of(group[0]) if len(group) == 1 else _fold(group) for pair, group in groups.items()
+    }

@@ -5,7 +5,7 @@ import numpy as np
 from streamer.index.compiling import Row, int64, leaf
 from streamer.units import SCALE, SECOND, UNDATED
 
-CELL = np.dtype(
+FEEDBACK = np.dtype(
     [
         ("stars", "u2"),  # ten-thousandths; 0 without a rating
         ("confidence", "u2"),  # likewise
@@ -46,24 +46,24 @@ _ORIGIN = -(2**36)
 
 
 @leaf
-def is_seen(cell: Row) -> bool:
-    return cell.grade > VISIT or cell.visits > 0 or cell.actions & RETURNED != 0
+def is_seen(feedback: Row) -> bool:
+    return feedback.grade > VISIT or feedback.visits > 0 or feedback.actions & RETURNED != 0
 
 
 @leaf
-def is_only_rejected(cell: Row) -> bool:
+def is_only_rejected(feedback: Row) -> bool:
     """Whether it says nothing but that the user does not want the item."""
-    return cell.grade == VISIT and cell.actions & REJECTED != 0
+    return feedback.grade == VISIT and feedback.actions & REJECTED != 0
 
 
 @leaf
-def opinion_of(cell: Row) -> int:
-    opinion = min(int64(cell.confidence), SCALE) << 16 | (_REJECTED if cell.actions & REJECTED else 0)
-    if cell.grade >= TEXT:
-        return opinion | _VERDICT | int64(cell.stars)
-    if cell.actions & REJECTED:
+def opinion_of(feedback: Row) -> int:
+    opinion = min(int64(feedback.confidence), SCALE) << 16 | (_REJECTED if feedback.actions & REJECTED else 0)
+    if feedback.grade >= TEXT:
+        return opinion | _VERDICT | int64(feedback.stars)
+    if feedback.actions & REJECTED:
         return opinion
-    return opinion | min(int64(cell.visits), 0x7FFF) << 1 | int64(cell.actions) & BROWSED
+    return opinion | min(int64(feedback.visits), 0x7FFF) << 1 | int64(feedback.actions) & BROWSED
 
 
 @leaf
