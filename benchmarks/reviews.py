@@ -196,7 +196,7 @@ def without_post_ids() -> AbstractContextManager:
 
 
 def ingest(data: Path) -> None:
-    """Two states take the same batches in turn. One has the post ids, and a review ranking with votes and full caches."""
+    """Two states take the same batches in turn. One has the post ids, votes and full caches."""
     rng, posts = Random(0), instruments(data)
     with scratch_state() as bare, scratch_state() as followed:
         order = ReviewRanking(followed)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from streamer.events.queries import Query
+from streamer.index import feedback as flags
 from streamer.index import lists
 from streamer.index.charts import move
 from streamer.index.compiling import Row, Rows, entry, hot, int64, leaf
@@ -93,9 +94,9 @@ def obstacle(tables: Tables, sieve: Filter, user: int, item: int) -> int:
         return EXCLUDED
     if _may_have_feedback(tables, user, item):
         feedback = tables.pairs[find_pair(tables.pairs, tables.buckets, user, item)].feedback
-        if feedback.actions & DISMISSED:
+        if feedback.actions & flags.DISMISSED:
             return DISMISSED
-        if not sieve.include_seen and is_seen(feedback):
+        if not sieve.include_seen and flags.is_seen(feedback):
             return SEEN
     return PASSES
 
