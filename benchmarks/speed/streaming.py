@@ -59,7 +59,11 @@ def ingest(workload, topics, worker):
     def settled():
         sizes.append(megabytes_with_children(worker.process.pid))
         scorer = worker.status()["scorer"]
-        return scorer["version"] and not scorer["rescoring"] and not worker.metric("streamer_training")
+        return (
+            worker.metric("streamer_trainings_total")
+            and not scorer["rescoring"]
+            and not worker.metric("streamer_training")
+        )
 
     time.sleep(3)
     eventually(settled, 1800, every=0.5)

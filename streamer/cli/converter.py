@@ -32,7 +32,7 @@ def score(
     from streamer.cli.output import print_rows, say
     from streamer.cli.reading import Reading
     from streamer.cli.rows import TextRow
-    from streamer.engine.scorers import stored_scorers
+    from streamer.engine.offline import stored_scorers
 
     scorers = stored_scorers(data)
     scorers.update(scorer.facts())
@@ -52,7 +52,7 @@ def score(
                 }
 
     with Reading(reading) as rows:
-        columns = ["stars", "confidence", "words", "ptc", "dpl", "ptd", "user", "item"]
+        columns = ["stars", "confidence", "words", "ptc", "dpl", "ptd", "read", "user", "item"]
         print_rows(scored(rows.rows(file, TextRow)), columns, as_json)
         if blank:
             say(f"{blank:,} {'row has' if blank == 1 else 'rows have'} no text, and so no line.")
@@ -81,9 +81,6 @@ def train(
     from streamer.cli.destinations import open_for_writing, training_summary
     from streamer.cli.output import print_json
     from streamer.engine import Engine
-    from streamer.engine.reviews import train_doc2vec
-    from streamer.engine.scorers import setting_facts
-    from streamer.engine.training import learn_now
     from streamer.store.folder import Folder
 
     broker = kafka.settings()
@@ -92,21 +89,19 @@ def train(
     Folder(data).check_holds_state()
     if reviews:
         with Engine(data, read_only=True) as engine:
-            report = train_doc2vec(engine.state)
+            report = engine.train_encoder()
         print_json([report]) if as_json else print("Fitted Doc2Vec. Serve it with --encoder doc2vec.")
         return
 
     changing = use is not None or auto is not None
     route = "POST /v1/converter" if changing else "POST /v1/converter/train"
     with Engine(data, read_only=True) if broker else open_for_writing(data, f"ask it with {route}") as engine:
-        state = engine.state
+        versions = engine.converter.versions
         summary: dict[str, Any] = {}
         if changing:
-            state.scorers.check_has(use)
-            wanted = setting_facts(training=None if auto is None else auto == "on", version=use)
-            facts, said = state.scorers.superseding(wanted), ""
+            facts, said = versions.choosing(version=use, training=None if auto is None else auto == "on"), ""
         else:
-            result, facts = learn_now(state)
+            result, facts = engine.converter.fit_here()
             summary = {
                 name: getattr(result, name) for name in ("adopted", "posts", "error", "previous_error")
             }
@@ -115,14 +110,13 @@ def train(
             from streamer.kafka.producing import Producer
 
             with Producer(broker) as producer:
-                if state.store.folder.log != producer.cluster.log:
+                if engine.log.id != producer.cluster.log:
                     raise StreamerError(f"{data} is not the state folder of a worker on these topics.")
-                producer.send_facts(facts)
-            state.scorers.update(facts)
+                producer.send_facts(facts := engine.scorers.superseding(facts))
+            engine.scorers.update(facts)
         else:
-            state.apply(facts)
-            state.finish_rescoring()
-        version, training = state.scorers.version, state.scorers.training
+            engine.change_scorer(facts)
+        version, training = versions.chosen, versions.training
     if as_json:
         print_json([summary | {"version": version, "training": training}])
     else:

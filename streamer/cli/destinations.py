@@ -9,7 +9,6 @@ from streamer.cli.output import say
 from streamer.engine import Engine
 from streamer.engine.intake import facts_of
 from streamer.engine.stamps import Stamp
-from streamer.engine.training import training_is_due
 from streamer.errors import StreamerError
 from streamer.events import Event
 from streamer.settings import Broker
@@ -51,22 +50,24 @@ def training_summary(result: Training) -> str:
 
 class ToFolder:
     def __init__(self, engine: Engine) -> None:
-        self._state = engine.state
+        self._engine = engine
         self.restored = False
         self.outdated = 0
 
     def configure(self, settings: Iterable[ScorerFact]) -> None:
-        self._state.apply(self._state.scorers.superseding(settings))
+        self._engine.apply(self._engine.scorers.superseding(settings))
 
     def send_prepared(self, facts: list[Fact]) -> None:
-        self.outdated += len(self._state.apply(self._state.reaching_ahead(facts)).outdated)
+        self.outdated += len(
+            self._engine.apply(self._engine.untimed_deletions.reaching_ahead(facts)).outdated
+        )
 
     def send_facts(self, facts: Sequence[Fact]) -> None:
         self.restored = True
-        self._state.apply(facts)
+        self._engine.apply(facts)
 
     def note_ignored(self, names: set[str]) -> None:
-        self._state.note_ignored(names)
+        self._engine.note_ignored(names)
 
 
 class Preview:
@@ -111,6 +112,6 @@ def destination(data: Path, broker: Broker | None) -> "Iterator[ToFolder | Produ
         if folder.outdated:
             say(f"{folder.outdated:,} of them had no effect, being erased or replaced by a newer version.")
         # A restored dump keeps its converter, so that it gives the answers that it gave.
-        if training_is_due(engine.state) and (not folder.restored or engine.state.scorers.outdated):
+        if engine.converter.is_due() and (not folder.restored or engine.converter.versions.outdated):
             say(training_summary(engine.train()))
-        engine.state.finish_rescoring()
+        engine.finish_rescoring()

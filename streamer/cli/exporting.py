@@ -60,20 +60,17 @@ def export(
     from streamer.files import open_output, write_table
 
     if what == "dump":
-        from streamer.store.dump import dump
-        from streamer.store.store import Store
+        from streamer.engine.offline import dump_lines
 
         if {".csv", ".tsv", ".parquet"} & set(map(str.lower, file.suffixes)):
             raise StreamerError(
                 f"A dump is JSON Lines, which {file} would not hold: end it in .jsonl or .jsonl.gz."
             )
-        store = Store(data, read_only=True)
-        with open_output(file) as output:
+        with dump_lines(data) as lines, open_output(file) as output:
             count = -2  # the first and the last line are no facts
-            for line in dump(store):
+            for line in lines:
                 output.write(line)
                 count += 1
-        store.close()
     else:
         from streamer.engine import Engine
 

@@ -1,7 +1,7 @@
 """`streamer import`."""
 
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -43,12 +43,12 @@ def import_files(
     The exit status is 3 if some rows were refused.
     """
     from streamer.cli.destinations import Preview, ToFolder, destination, preparation
-    from streamer.cli.forking import sent_by
     from streamer.cli.loading import DUMP, read_files, store_file
     from streamer.cli.output import print_json, printable, say
     from streamer.cli.reading import Reading
     from streamer.events import MODELS
     from streamer.events.fields import read_time
+    from streamer.service.jobs import Job
 
     try:
         dated = None if time is None else read_time(time)
@@ -65,12 +65,12 @@ def import_files(
 
     read = partial(read_files, files, MODELS[kind] if kind else None, rows.options, dated, prepare)
     target = nullcontext(Preview()) if dry_run else destination(data, broker)
-    with sent_by(read) as messages, rows, target as sink:
+    with closing(Job("reads the input", read, start="fork")) as reader, rows, target as sink:
         for path in files:
-            refused, (what, columns) = rows.refused.total(), next(messages)
+            refused, (what, columns) = rows.refused.total(), reader.receive()
             if what != DUMP:  # first, so that each text is scored once
                 sink.configure(settings)
-            accepted, names = store_file(path, what, messages, rows, sink)
+            accepted, names = store_file(path, what, reader, rows, sink)
             if what == DUMP:  # last, so that the flags win over the dump's own scorer
                 sink.configure(scorer.facts(train))
             if isinstance(sink, ToFolder):

@@ -1,20 +1,21 @@
 """The two halves of an import: one process reads and validates, while another stores what it has read."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from itertools import islice
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import BaseModel
 
-from streamer.cli.forking import Send
 from streamer.cli.output import progress_bar
 from streamer.cli.reading import Reading
 from streamer.engine.scorers import checked
 from streamer.engine.stamps import FileStamps, Stamp
 from streamer.events import Event
 from streamer.files import Reader, ReadOptions, Refusal, Rereadable
+from streamer.service.jobs import Job
 from streamer.store.dump import read_dump
 
 if TYPE_CHECKING:
@@ -47,9 +48,10 @@ def read_files(
     options: ReadOptions,
     time: int | None,
     prepare: Prepare,
-    send: Send,
+    pipe: Connection,
 ) -> None:
     """Check the columns and the scale of every file, and only then send each."""
+    send = pipe.send
     with ExitStack() as stack:
         inputs = [
             stack.enter_context(closing(Rereadable(path))) if _is_pipe(path) else path for path in paths
@@ -66,7 +68,7 @@ def _is_pipe(path: Path) -> bool:
     return str(path) == "-" or not (path.is_file() or path.is_dir())
 
 
-def _send_file(reader: Reader, time: int | None, prepare: Prepare, send: Send) -> None:
+def _send_file(reader: Reader, time: int | None, prepare: Prepare, send: Callable[[Any], None]) -> None:
     """Send the file's heading, then its parts and refusals, then the names of the columns that it ignored."""
     with reader:
         send(Heading(DUMP if reader.is_dump else reader.model.__name__.lower(), reader.columns))
@@ -82,12 +84,12 @@ def _send_file(reader: Reader, time: int | None, prepare: Prepare, send: Send) -
 
 
 def store_file(
-    path: Path, kind: str, messages: Iterator[Any], reading: Reading, sink: "ToFolder | Producer | Preview"
+    path: Path, kind: str, reader: Job, reading: Reading, sink: "ToFolder | Producer | Preview"
 ) -> tuple[int, set[str]]:
     """Take what `read_files` sends after a heading. Returns how many rows were accepted, and the ignored names."""
     accepted, store = 0, sink.send_facts if kind == DUMP else sink.send_prepared
     with progress_bar() as report:
-        while not isinstance(message := next(messages), set):
+        while not isinstance(message := reader.receive(), set):
             if isinstance(message, Refusal):
                 reading.refuse(path, message)
             else:

@@ -89,7 +89,7 @@ def recommend(
     query = asked.query()
     with Engine(data, read_only=True) as engine:
         for user in users or ():
-            if not engine.state.index.has_user(user):
+            if not engine.has_user(user):
                 say(f"Nothing is stored of {user}, so their list is the fallback.")
         answers = (engine.recommend(user, query) for user in users or engine.users())
         if as_json:

@@ -1,5 +1,6 @@
 """The one door to the store, the scorer and the index."""
 
 from streamer.engine.engine import Engine
+from streamer.store.store import Change
 
-__all__ = ["Engine"]
+__all__ = ["Change", "Engine"]

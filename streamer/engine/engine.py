@@ -2,7 +2,7 @@
 
 import tempfile
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Self, SupportsIndex
@@ -13,29 +13,34 @@ import numpy as np
 from streamer import rank
 from streamer.choices import EncoderName
 from streamer.engine import arguments
+from streamer.engine.converter import LearnedConverter
+from streamer.engine.log import LogState
+from streamer.engine.profiles import busiest, profile_of
+from streamer.engine.review_model import load_doc2vec, train_doc2vec
 from streamer.engine.reviews import ReviewRanking
 from streamer.engine.scorers import setting_facts
-from streamer.engine.stamps import live_stamps
+from streamer.engine.stamps import Stamp, live_stamps
 from streamer.engine.state import State
-from streamer.engine.status import Status, status_of
-from streamer.engine.training import learn_now, training_is_due
+from streamer.engine.status import Sizes, Status, sizes_of, status_of
+from streamer.engine.upkeep import Upkeep
 from streamer.errors import StreamerError
 from streamer.events import Event, Method, Query, ReviewMethod
 from streamer.events.answers import (
     Neighbors,
     Prediction,
     Profile,
+    Recommendation,
     Recommendations,
     Related,
     Reviews,
     TextScore,
-    UserRating,
     dated_list,
 )
 from streamer.events.fields import MAX_K
-from streamer.index import STARS, VISIT
+from streamer.reviews import Doc2VecEncoder, Encoder
+from streamer.store.facts import Fact, ScorerFact
+from streamer.store.store import Change
 from streamer.text import Training
-from streamer.units import SCALE, iso_or_none
 
 _USUAL = Query()
 
@@ -69,12 +74,16 @@ class Engine:
         if data is None:
             self._scratch = tempfile.TemporaryDirectory(prefix="streamer-")
             data = self._scratch.name
-        self.state = State(Path(data), log=log, read_only=read_only)
+        self._state = state = State(Path(data), log=log, read_only=read_only)
         self._lock = threading.RLock()
+        self.folder = Path(data)
+        self.scorers, self.untimed_deletions = state.scorers, state.untimed
+        self.converter = LearnedConverter(state.store, state.scorers)
+        self.log, self.upkeep = LogState(state.store), Upkeep(state.ratings, state.purge)
         try:
-            self._desk = ReviewRanking(self.state)
-            self._desk.use_encoder(encoder)
-            if self.state.scorers.outdated and not (read_only or log) and training_is_due(self.state):
+            self._reviews = ReviewRanking(self._state)
+            self._reviews.use_encoder(encoder)
+            if self.converter.versions.outdated and not (read_only or log) and self.converter.is_due():
                 self.train()  # with Kafka, one worker's trainer does it for all
         except BaseException:
             self.close(purge=False)
@@ -83,7 +92,7 @@ class Engine:
     @property
     def _open(self) -> threading.RLock:
         """The lock, unless the engine is closed."""
-        if self.state.closed:
+        if self._state.closed:
             raise StreamerError("The engine is closed.")
         return self._lock
 
@@ -96,7 +105,7 @@ class Engine:
     def close(self, *, purge: bool = True) -> None:
         """Release the folder. `purge` first takes erased text out of its files."""
         with self._lock:
-            self.state.close(purge=purge)
+            self._state.close(purge=purge)
             if self._scratch:
                 self._scratch.cleanup()
 
@@ -104,9 +113,9 @@ class Engine:
         """Apply events as arriving now. They survive a crash, and with `sync` a power cut too."""
         events = arguments.events(events)
         with self._open:
-            self.state.apply(self.state.facts_of(events, live_stamps(len(events))))
+            self._state.apply(self._state.facts_of(events, live_stamps(len(events))))
             if sync:
-                self.state.store.tables.sync()
+                self.sync()
 
     def configure(
         self,
@@ -122,33 +131,29 @@ class Engine:
             converter=arguments.an_optional_name("converter", converter),
             confidence=arguments.an_optional_name("confidence", confidence),
             lexicon=lexicon if isinstance(lexicon, str) else arguments.an_optional_path("lexicon", lexicon),
-            version=version,
         )
         with self._open:
-            self.state.scorers.check_has(version)
-            self.state.apply(self.state.scorers.superseding(facts))
-            self.state.finish_rescoring()
+            self.change_scorer(facts + self.converter.versions.choosing(version=version))
 
     def train(self) -> Training:
         """Fit the converter to the stored posts that have text and stars, and adopt it if it is better."""
         with self._open:
-            result, facts = learn_now(self.state)
-            self.state.apply(facts)
-            self.state.finish_rescoring()
+            result, facts = self.converter.fit_here()
+            self.change_scorer(facts)
         return result
 
     def score(self, texts: Sequence[str]) -> list[TextScore]:
         """Each text as stars, confidence and features. Stores nothing."""
         texts = [arguments.a_text("text", text) for text in arguments.several("texts", texts)]
-        return self.state.scorers.current.describe(texts)
+        return self.scorers.current.describe(texts)
 
     def recommend(self, user: AnyId, query: Query = _USUAL, **options: Any) -> Recommendations:
         """A user's list. `options` are the fields of Query, such as `k`, `method` and `exclude`."""
         user, query = arguments.an_id("user", user), arguments.query(query, **options)
         with self._open:
-            items = rank.recommend(self.state.index, user, query)
+            items = rank.recommend(self._state.index, user, query)
             for entry in items if query.reviews else ():
-                entry["reviews"] = self._desk.rank(entry["item"], user, query.reviews, "default")
+                entry["reviews"] = self._reviews.rank(entry["item"], user, query.reviews, "default")
         return dated_list(user, query.method, items)
 
     def predict(
@@ -163,7 +168,7 @@ class Engine:
         items = [arguments.an_id("item", item) for _, item in given]
         query = arguments.query(_USUAL, method=method, tie_weight=tie_weight)
         with self._open:
-            return rank.predict(self.state.index, users, items, query.method, query.tie_weight)
+            return rank.predict(self._state.index, users, items, query.method, query.tie_weight)
 
     def neighbors(
         self, user: AnyId, method: Method = "default", tie_weight: float | None = None
@@ -173,7 +178,7 @@ class Engine:
             arguments.query(_USUAL, method=method, tie_weight=tie_weight),
         )
         with self._open:
-            found = rank.neighbors(self.state.index, user, query.method, query.tie_weight)
+            found = rank.neighbors(self._state.index, user, query.method, query.tie_weight)
         return {"user": user, "method": query.method, "neighbors": found}
 
     def reviews(
@@ -182,51 +187,102 @@ class Engine:
         """An item's reviews, best for the reader first."""
         item = arguments.an_id("item", item)
         with self._open:
-            return {"item": item, "reviews": self._desk.rank(item, *_audience(reader, k), method)}
+            return {"item": item, "reviews": self._reviews.rank(item, *_audience(reader, k), method)}
 
     def similar(self, item: AnyId, reader: AnyId | None = None, k: int = 10) -> Related:
         """Items related to this one; with a reader, weighted by that reader's trust in reviewers."""
         item = arguments.an_id("item", item)
         with self._open:
-            return {"item": item, "items": self._desk.related(item, *_audience(reader, k))}
+            return {"item": item, "items": self._reviews.related(item, *_audience(reader, k))}
 
     def explain(self, user: AnyId, item: AnyId, query: Query = _USUAL) -> rank.Explanation:
         """Why an item is, or is not, on a user's list. It names other users, so it is for operators."""
         user, item = arguments.an_id("user", user), arguments.an_id("item", item)
         with self._open:
-            return rank.explain(self.state.index, user, item, arguments.query(query))
+            return rank.explain(self._state.index, user, item, arguments.query(query))
 
     def profile(self, user: AnyId, limit: int | None = MAX_K) -> Profile:
         """A user's weighted mean, and up to `limit` of the ratings that count, newest first."""
         user, limit = arguments.an_id("user", user), arguments.an_optional_count("limit", limit)
         with self._open:
-            items, feedbacks = self.state.index.feedbacks_of(user)
-            count, weight, weighted = self.state.index.sums_of(user)
-        by_item = np.array(sorted(np.flatnonzero(feedbacks["grade"] > VISIT), key=items.__getitem__), int)
-        newest = by_item[np.argsort(-feedbacks["time"][by_item], kind="stable")][:limit]
-        shown = feedbacks[newest][["stars", "confidence", "grade", "time"]].tolist()
-        ratings: list[UserRating] = [
-            {
-                "item": items[row],
-                "stars": stars / SCALE,
-                "confidence": confidence / SCALE,
-                "source": "stars" if grade == STARS else "text",
-                "time": iso_or_none(time),
-            }
-            for row, (stars, confidence, grade, time) in zip(newest.tolist(), shown, strict=True)
-        ]
-        visited = int(np.count_nonzero((feedbacks["grade"] == VISIT) & (feedbacks["visits"] > 0)))
-        mean = weighted / weight / SCALE if count else None
-        return {"user": user, "mean": mean, "count": count, "visited": visited, "ratings": ratings}
+            return profile_of(self._state.index, user, limit)
 
     def users(self) -> list[str]:
         """Everyone who has posted, checked in or interacted, in order of id."""
         with self._open:
-            return sorted(self.state.index.users())
+            return sorted(self._state.index.users())
 
     def status(self) -> Status:
         with self._open:
-            return status_of(self.state)
+            return status_of(self._state)
+
+    # For the service and the commands. These take no lock and check no arguments, as do the public attributes.
+
+    def facts_of(self, events: Sequence[Event], stamps: Sequence[Stamp]) -> list[Fact]:
+        return self._state.facts_of(events, stamps)
+
+    def apply(self, facts: Iterable[Fact], offset: int | None = None) -> Change:
+        """Store facts, with the log offset that follows them, and let reads see them."""
+        return self._state.apply(facts, offset)
+
+    def erase_in_steps(self, facts: Iterable[Fact]) -> Iterator[None]:
+        """Short steps that make applying the large deletions among `facts` quick."""
+        return self._state.erase_in_steps(facts)
+
+    def sync(self) -> None:
+        """Make what is stored survive a power cut. Safe on another thread."""
+        self._state.store.tables.sync()
+
+    def subscribe(self, listener: Callable[[Change], None]) -> None:
+        self._state.listeners.append(listener)
+
+    def change_scorer(self, parts: Iterable[ScorerFact]) -> None:
+        """Store those that say something new, and score every text that is out of date."""
+        self.apply(self.scorers.superseding(parts))
+        self.finish_rescoring()
+
+    def finish_rescoring(self) -> None:
+        self._state.finish_rescoring()
+
+    def note_ignored(self, names: set[str]) -> None:
+        self._state.note_ignored(names)
+
+    def has_user(self, user: str) -> bool:
+        return self._state.index.has_user(user)
+
+    def each_user(self) -> Iterable[str]:
+        """In no order, and with no pause to sort them."""
+        return self._state.index.users()
+
+    def busiest(self, k: int) -> tuple[list[str], list[str]]:
+        """Some users, and some items."""
+        index = self._state.index
+        return busiest(index.user_names, k), busiest(index.item_names, k)
+
+    def list_with_neighbors(
+        self, user: str, query: Query, most: int
+    ) -> tuple[list[Recommendation], list[str], np.ndarray]:
+        """A list's items, and the names and statistics of the heaviest neighbours behind it."""
+        index = self._state.index
+        items, neighbors = rank.recommend_with_neighbors(index, user, query, most)
+        return items, [index.user_ids[number] for number in neighbors["user"].tolist()], neighbors
+
+    def sizes(self) -> Sizes:
+        return sizes_of(self._state)
+
+    def train_encoder(self, seed: int = 0) -> dict[str, Any]:
+        """Fit Doc2Vec to the stored reviews, and save it in the folder."""
+        return train_doc2vec(self._state, seed)
+
+    def trained_encoder(self) -> Doc2VecEncoder:
+        return load_doc2vec(self._state)
+
+    def use_encoder(self, encoder: Encoder) -> None:
+        self._reviews.ranker.use(encoder)
+
+    def authorship(self, texts: Sequence[str], authors: Sequence[str]) -> np.ndarray:
+        """For each text, how much it reads like each of the authors."""
+        return self._reviews.ranker.authors.authorship(texts, authors)
 
 
 def _audience(reader: AnyId | None, k: int) -> tuple[str | None, int]:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from streamer.index import ABSENT, FEEDBACK, NEUTRAL, STARS, TEXT, VISIT, Index
+from streamer.index import ABSENT, FEEDBACK, NEUTRAL, STARS, TEXT, VISIT, Contact, Index
 from streamer.index.feedback import BROWSED, DISMISSED, REJECTED, RETURNED, UNREAD_STARS
-from streamer.store.facts import PostFact
+from streamer.store.facts import InteractionFact, PostFact
 from streamer.store.store import Change
 from streamer.units import SCALE
 
@@ -124,3 +124,7 @@ def fold_all(posts: Iterable[PostFact]) -> dict[Pair, Feedback]:
     return {
         pair: feedback_of(group[0]) if len(group) == 1 else _fold(group) for pair, group in groups.items()
     }
+
+
+def contacts(facts: Iterable[InteractionFact]) -> list[Contact]:
+    return [Contact(fact.user, fact.to, fact.kind, fact.time, fact.order, fact.count) for fact in facts]

@@ -137,16 +137,15 @@ class Ratings:
         self._note_basis(batch, None)
         self._rescore_from = b"" if self._store.counts["posts"] > len(change.added["posts"]) else None
 
-    def rescore(self, slices: int = 1) -> None:
-        """Bring some more feedbacks under the current scorer. The posts' own cached scores stay as they are."""
-        if self._rescore_from is None:
-            return
-        posts, self._rescore_from = self._whole_pairs(
-            self._rescore_from, self._scorers.per_slice(_SLICE_POSTS) * slices
-        )
-        self.rescored += 1
-        from_text = {(post.user, post.item) for post in posts if post.text and not post.stars}
-        self._refold([post for post in posts if (post.user, post.item) in from_text])
+    def rescore(self, slices: int = 1) -> Iterator[None]:
+        """Steps that bring all feedback under the current scorer. The posts' own cached scores stay as they are."""
+        while self._rescore_from is not None:
+            size = self._scorers.per_slice(_SLICE_POSTS) * slices
+            posts, self._rescore_from = self._whole_pairs(self._rescore_from, size)
+            self.rescored += 1
+            from_text = {(post.user, post.item) for post in posts if post.text and not post.stars}
+            self._refold([post for post in posts if (post.user, post.item) in from_text])
+            yield
 
     def save(self) -> Iterator[None]:
         """Write the rows of the users who have changed, a slice for each step. Only one may be under way."""

@@ -1,21 +1,16 @@
 """The scorer as a function of its facts, and scoring posts with it."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 from streamer.engine.feedback import is_rating
+from streamer.engine.versions import Versions, part
 from streamer.errors import StreamerError
 from streamer.events.answers import Rating
 from streamer.store.facts import Fact, PostFact, Score, ScorerFact
-from streamer.store.store import Store
 from streamer.text import Scorer, is_outdated, read_lexicon
-from streamer.units import SCALE, iso, iso_or_none, now
+from streamer.units import SCALE, iso_or_none
 
-LAST_TRAINING = "examples_at_last_training"
-_WEIGHTS = "weights/"
 _NO_TEXT = (0, 0, 0, 0, 0, 0)
 
 
@@ -25,29 +20,14 @@ def setting_facts(
     confidence: str | None = None,
     lexicon: str | Path | None = None,
     training: bool | None = None,
-    version: int | None = None,
 ) -> list[ScorerFact]:
     """Facts that change the given parts of the scorer and leave the rest. `lexicon` is a folder, or `vader`."""
     words = b"" if lexicon in (None, "vader") else read_lexicon(Path(str(lexicon)))
     Scorer(converter or "auto", confidence or "auto", words or None)  # refuses what no worker could build
-    if version is not None and training is None:
-        training = False  # or the next training would undo the operator's choice
-    values = {
-        "converter": converter,
-        "confidence": confidence,
-        "training": None if training is None else "on" if training else "off",
-        "version": None if version is None else str(version),
-    }
+    values = {"converter": converter, "confidence": confidence}
     facts = [part(name, value) for name, value in values.items() if value is not None]
+    facts += Scorers().versions.choosing(training=training)
     return facts if lexicon is None else [*facts, part("lexicon", "", words)]
-
-
-def part(name: str, value: str, data: bytes = b"") -> ScorerFact:
-    return ScorerFact(now(), 0, now(), name, value, data)
-
-
-def weights_fact(version: int, weights: bytes, about: dict[str, Any]) -> ScorerFact:
-    return part(f"{_WEIGHTS}{version}", json.dumps(about), weights)
 
 
 def checked(facts: Iterable[Fact]) -> Iterator[Fact]:
@@ -57,20 +37,12 @@ def checked(facts: Iterable[Fact]) -> Iterator[Fact]:
         if type(fact) is ScorerFact:
             try:
                 scorers.update([fact])
-                scorers.versions(), scorers.examples_at_last_training
-                if fact.name.startswith(_WEIGHTS) and not is_outdated(fact.data):
+                scorers.versions.history(), scorers.versions.examples_at_last_training
+                if fact.name.startswith("weights/") and not is_outdated(fact.data):
                     Scorer(model=fact.data)
             except (ValueError, TypeError):
                 raise StreamerError(f"The scorer's {fact.name} is damaged in the dump.") from None
         yield fact
-
-
-def stored_scorers(data: Path | None) -> "Scorers":
-    """The scorer in a state folder, without loading the rest; or the default one."""
-    if data is None:
-        return Scorers()
-    with closing(Store(data, read_only=True)) as store:
-        return Scorers(store.facts("scorers"))
 
 
 class Scorers:
@@ -78,25 +50,17 @@ class Scorers:
 
     def __init__(self, parts: Iterable[ScorerFact] = ()) -> None:
         self._parts: dict[str, ScorerFact] = {}
-        self.current = Scorer()
+        self.versions = Versions("converter", "", self._parts, is_outdated)
         self.update(parts)
 
     def update(self, parts: Iterable[ScorerFact]) -> None:
         self._parts.update((fact.name, fact) for fact in parts)
         self.current = Scorer(
-            self.value("converter", "auto"),
-            self.value("confidence", "auto"),
+            self._value("converter", "auto"),
+            self._value("confidence", "auto"),
             self._data("lexicon"),
-            None if self.outdated else self._data(f"{_WEIGHTS}{self.version}"),
+            self.versions.weights,
         )
-
-    def _is_outdated(self, version: int) -> bool:
-        return is_outdated(self._data(f"{_WEIGHTS}{version}") or b"")
-
-    @property
-    def outdated(self) -> bool:
-        """Whether the chosen weights are an earlier release's. The starting weights stand in until a new fit."""
-        return self._is_outdated(self.version)
 
     def parts(self) -> list[ScorerFact]:
         return list(self._parts.values())
@@ -105,42 +69,11 @@ class Scorers:
         """How many texts take as long as `usual` of them take the compiled converter."""
         return max(usual // 50, 1) if self.current.converter == "vader" else usual
 
-    def value(self, name: str, default: str) -> str:
+    def _value(self, name: str, default: str) -> str:
         return self._parts[name].value if name in self._parts else default
 
     def _data(self, name: str) -> bytes | None:
         return (self._parts[name].data or None) if name in self._parts else None
-
-    @property
-    def version(self) -> int:
-        """The version of the weights in use; 0 is the untrained converter."""
-        return int(self.value("version", "0"))
-
-    @property
-    def training(self) -> bool:
-        return self.value("training", "on") == "on"
-
-    @property
-    def examples_at_last_training(self) -> int:
-        return int(self.value(LAST_TRAINING, "0"))
-
-    def versions(self) -> dict[int, dict[str, Any]]:
-        """What is known of each stored version of the weights, oldest first."""
-        found = {
-            int(name.removeprefix(_WEIGHTS)): {"time": iso(fact.time), **json.loads(fact.value)}
-            for name, fact in self._parts.items()
-            if name.startswith(_WEIGHTS)
-        }
-        return dict(sorted(found.items()))
-
-    def check_has(self, version: int | None) -> None:
-        if version and version not in self.versions():
-            raise StreamerError(f"There is no converter version {version}; `streamer status` lists them.")
-        if version and self._is_outdated(version):
-            raise StreamerError(
-                f"Converter version {version} was fitted by an earlier release, and cannot be used. "
-                "`streamer train` fits a new one."
-            )
 
     def superseding(self, facts: Iterable[ScorerFact]) -> list[ScorerFact]:
         """Those that say something new, dated after what they replace even if that came from a faster clock."""

@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from streamer.engine.erasures import Erasures
+from streamer.engine.feedback import contacts
 from streamer.engine.intake import facts_of
 from streamer.engine.merge import merge
 from streamer.engine.purge import Purge
@@ -14,17 +15,13 @@ from streamer.engine.stamps import Stamp
 from streamer.engine.untimed import Untimed
 from streamer.errors import StreamerError
 from streamer.events import Event
-from streamer.index import Contact, Index
+from streamer.index import Index
 from streamer.ingest.layout import MAX_IGNORED_NAMES
 from streamer.store.codec import pack
-from streamer.store.facts import UNTIMED, DeletionFact, Fact, InteractionFact, ItemFact, PostFact
+from streamer.store.facts import UNTIMED, DeletionFact, Fact, ItemFact, PostFact
 from streamer.store.store import Change, Store
 
-_ERODED_AT_ONCE = 100
-
-
-def contacts(facts: Iterable[InteractionFact]) -> list[Contact]:
-    return [Contact(fact.user, fact.to, fact.kind, fact.time, fact.order, fact.count) for fact in facts]
+_ERASED_AT_ONCE = 100
 
 
 class State:
@@ -57,10 +54,7 @@ class State:
         """Names of fields that producers sent and nothing reads."""
 
     def facts_of(self, events: Sequence[Event], stamps: Sequence[Stamp]) -> list[Fact]:
-        return self.reaching_ahead(facts_of(events, stamps))
-
-    def reaching_ahead(self, facts: list[Fact]) -> list[Fact]:
-        return self.untimed.reaching_ahead(facts)
+        return self.untimed.reaching_ahead(facts_of(events, stamps))
 
     def apply(self, facts: Iterable[Fact], offset: int | None = None) -> Change:
         """Store facts, with the log offset that follows them, and let reads see them.
@@ -78,11 +72,11 @@ class State:
     def _finish_deletions(self) -> None:
         """Those that a writer began and was killed in, or is still at. A reader finishes them in memory."""
         if deletions := list(self.store.unfinished.deletions.values()):
-            for _ in self.erode(deletions):
+            for _ in self.erase_in_steps(deletions):
                 pass
             self._apply(deletions, None)
 
-    def erode(self, facts: Iterable[Fact]) -> Iterator[None]:
+    def erase_in_steps(self, facts: Iterable[Fact]) -> Iterator[None]:
         """Short steps that take away the posts of large deletions, so that applying those is then quick.
 
         First all the deletions are recorded as begun. From then on they happen whole, even after a crash.
@@ -92,7 +86,7 @@ class State:
         for deletion in filter(self.erasures.is_large, deletions):
             hide = bool(deletion.item) and deletion.order == UNTIMED  # so that it leaves the answers at once
             stored = self.erasures.stored_for(deletion)
-            while some := list(islice(stored, _ERODED_AT_ONCE)):
+            while some := list(islice(stored, _ERASED_AT_ONCE)):
                 if hide:
                     self.index.describe(deletion.item, "hidden", True)
                 # They are read again, as other writes may have come between the steps.
@@ -155,8 +149,8 @@ class State:
                 batch.note("ignored", sorted(self.ignored))
 
     def finish_rescoring(self) -> None:
-        while self.ratings.rescoring:
-            self.ratings.rescore(slices=10)
+        for _ in self.ratings.rescore(slices=10):
+            pass
 
     def close(self, *, purge: bool = True) -> None:
         """Save what makes the next start quick, and take erased text off the disk."""

@@ -4,8 +4,9 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from streamer.engine.scorers import Scorers
 from streamer.engine.state import State
+from streamer.engine.versions import Versions
+from streamer.store.facts import FACT_TYPES
 from streamer.text import MIN_POSTS
 
 _MUCH_UNREAD = 0.2
@@ -49,23 +50,39 @@ class Status(TypedDict):
     ignored_fields: list[str]
 
 
-def _advice(scorers: Scorers, unread_share: float) -> str | None:
-    if scorers.outdated:
+def _advice(versions: Versions, unread_share: float) -> str | None:
+    if versions.outdated:
         return (
-            f"Version {scorers.version} was fitted by an earlier release, so the starting weights stand in. "
+            f"Version {versions.chosen} was fitted by an earlier release, so the starting weights stand in. "
             "`streamer train` fits it again."
         )
     if unread_share <= _MUCH_UNREAD:
         return None
-    then = "" if scorers.training else ", then run `streamer train`"
+    then = "" if versions.training else ", then run `streamer train`"
     return (
         f"{unread_share:.0%} of the texts were not read, and count as no opinion. If they are in a language that the "
         f"converter does not know, send {MIN_POSTS} or more such posts with stars, complaints among them{then}."
     )
 
 
+class Sizes(TypedDict):
+    """How many rows of each kind, and how many bytes where."""
+
+    rows: dict[str, int]
+    bytes: dict[str, int]
+
+
+def sizes_of(state: State) -> Sizes:
+    held = state.index.counts()
+    return {
+        "rows": held | {table: state.store.counts[table] for table in FACT_TYPES if table not in held},
+        "bytes": {"disk": state.store.tables.size(), "index": state.index.nbytes},
+    }
+
+
 def status_of(state: State) -> Status:
     store, scorers, held = state.store, state.scorers, state.index.counts()
+    versions = scorers.versions
     read, unread = state.index.text_counts()
     unread_share = unread / max(read + unread, 1)
     return {
@@ -87,12 +104,12 @@ def status_of(state: State) -> Status:
             "converter": scorers.current.converter,
             "confidence": scorers.current.confidence,
             "lexicon": "own" if scorers.current.lexicon else "vader",
-            "training": scorers.training,
-            "version": scorers.version,
-            "versions": [{"version": version, **about} for version, about in scorers.versions().items()],
+            "training": versions.training,
+            "version": versions.chosen,
+            "versions": [{"version": version, **about} for version, about in versions.history().items()],
             "rescoring": state.ratings.rescoring,
             "unread_share": unread_share,
-            "advice": _advice(scorers, unread_share),
+            "advice": _advice(versions, unread_share),
         },
         "ignored_fields": sorted(state.ignored),
     }

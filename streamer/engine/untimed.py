@@ -5,6 +5,7 @@ time instead would also erase what the user writes next.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import filterfalse
 from typing import Any
 
 from streamer.engine.erasures import NEVER, Erasures
@@ -29,7 +30,7 @@ class Untimed:
         self._cutoffs: dict[Target, Cutoff] = {}
         self._first_arrivals: dict[tuple[Target, int], int] = {}
         """By target and time of sending, which is what a repeat has in common with the first delivery."""
-        self.latest = NEVER
+        self._latest = NEVER
         """Nothing that arrived after this is erased for having arrived early."""
         self._add(store.facts("deletions"))
 
@@ -40,7 +41,7 @@ class Untimed:
         for deletion in _untimed(deletions):
             target, (arrived, sent) = _terms(deletion)
             self._cutoffs[target] = max(self._cutoffs.get(target, (NEVER, NEVER)), (arrived, sent))
-            self.latest = max(self.latest, arrived)
+            self._latest = max(self._latest, arrived)
             if deletion.row:
                 self._first_arrivals[target, sent] = arrived
             else:
@@ -66,10 +67,14 @@ class Untimed:
             checked.append(fact)
         return checked
 
-    def sift(self, facts: Sequence[Fact]) -> list[Fact]:
-        """New facts, with a deletion in place of each that arrived before a deletion that is already applied."""
+    def may_reach(self, oldest: int, first_arrival: int) -> bool:
+        """Whether any deletion could reach facts that are no older, and arrived no sooner."""
+        return oldest <= self._erasures.latest or first_arrival <= self._latest
+
+    def surviving(self, facts: Sequence[Fact]) -> list[Fact]:
+        """New facts, less the erased. Each that arrived before an applied deletion gives way to its own."""
         kept = []
-        for fact in facts:
+        for fact in filterfalse(self._erasures.cover, facts):
             if not self._reaches(fact):
                 kept.append(fact)
             # A repeat may seem to have arrived sooner than it did. The stored copy knows.
@@ -91,7 +96,7 @@ class Untimed:
         return list({deletion.row: deletion for deletion in found}.values())
 
     def _reaches(self, fact: Fact) -> bool:
-        if fact.arrived > self.latest:
+        if fact.arrived > self._latest:
             return False
         moment, cutoffs = (fact.arrived, fact.time), self._cutoffs
         return any(target in cutoffs and moment <= cutoffs[target] for target in targets(fact))

@@ -17,8 +17,8 @@ def warm_up() -> None:
         engine.add(
             [*posts, place, Interaction(user="u", to="v"), Vote(user="u", post="va", value=1)], sync=False
         )
-        engine.state.scorers.current.terms("good")
-        engine.state.scorers.current.features(["good"])
+        engine.scorers.current.terms("good")
+        engine.scorers.current.features(["good"])
         for method in get_args(Method):
             engine.recommend("u", method=method)
             engine.recommend("u", method=method, category=["c"], near=(0, 0), exclude=["w"])

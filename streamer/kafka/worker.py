@@ -63,7 +63,7 @@ class Worker(Service):
             BatchApp,
             broker,
             on_failure=self.fail,
-            datadir=str(self.state.store.folder.path / "faust"),
+            datadir=str(engine.folder / "faust"),
             start_of=tail.starts.of,
             on_gap=Gaps(self.metrics, [*layouts, *from_sources, broker.topic("requests")]).report,
         )
@@ -77,7 +77,7 @@ class Worker(Service):
         prediction.on_partitions_assigned.connect(self._on_requests_assigned)
         self._arrivals = Arrivals(
             broker,
-            self.state.store.tables,
+            engine.log,
             [*from_sources, *cluster.dated_by_producers],
             from_sources,
             [topic for topic, (kind, _) in (layouts | from_sources).items() if kind == "deletion"],
@@ -115,7 +115,7 @@ class Worker(Service):
             log.error("A record was shortened or left out: %s. Raise that setting.", error)
 
     def _progress(self) -> dict[TopicPartition, int]:
-        progress = {self._tail.partition: self.state.store.offset}
+        progress = {self._tail.partition: self.engine.log.offset}
         for app in self._apps:
             progress |= app.progress()
         return progress
@@ -127,9 +127,9 @@ class Worker(Service):
         """Applied here as soon as the broker has them. The tail later meets a duplicate."""
         if self._late_writes:  # they would only pile up in memory
             raise UnavailableError("Kafka is not taking writes. Nothing was stored; try again shortly.")
-        state, partitions = self.state, self._sender.partitions("ratings")
+        engine, partitions = self.engine, self._sender.partitions("ratings")
         outboxes = [
-            Outbox(facts[part], state.scorers, partitions).surviving(state)
+            Outbox(facts[part], engine.scorers, partitions).surviving(engine)
             async for part in self.slices(len(facts))
         ]
         refusal: TooLargeError | None = None
@@ -171,7 +171,7 @@ class Worker(Service):
             await self._sender.send("facts", starts)
             await self._tail.catch_up()
         await self.configure(self._settings)
-        self.spawn(collect_garbage(self.state, self._sender))
+        self.spawn(collect_garbage(self.engine.log, self._sender))
         self.spawn(keep_rolling(self._sender, self._compaction_seconds))
         self.spawn(self._publisher.run())
         self.spawn(self._supervise())

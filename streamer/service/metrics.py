@@ -7,11 +7,9 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from streamer.engine.state import State
+from streamer.engine import Change, Engine
 from streamer.events import MODELS
 from streamer.service.histogram import BatchHistogram
-from streamer.store.facts import FACT_TYPES
-from streamer.store.store import Change
 from streamer.units import SECOND, now
 
 
@@ -24,7 +22,7 @@ def seconds_since(micros: Sequence[int]) -> np.ndarray:
 
 
 class Metrics:
-    def __init__(self, state: State) -> None:
+    def __init__(self, engine: Engine) -> None:
         self.registry = registry = CollectorRegistry()
         self.scoring = BatchHistogram(
             "streamer_scoring_seconds",
@@ -41,7 +39,7 @@ class Metrics:
             "From a review's arrival until its author's list on the topic takes it into account.",
             _steps(-3, 2),
         )
-        for collector in (self.scoring, self.applied, self.published, _StateCollector(state)):
+        for collector in (self.scoring, self.applied, self.published, _StateCollector(engine)):
             registry.register(collector)
         ProcessCollector(registry=registry)
 
@@ -116,28 +114,27 @@ class Metrics:
 
 
 class _StateCollector(Collector):
-    def __init__(self, state: State) -> None:
-        self._state = state
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        state = self._state
-        held = state.index.counts()
-        rows = GaugeMetricFamily("streamer_state_size", "What the state holds.", labels=["of"])
-        facts = {table: state.store.counts[table] for table in FACT_TYPES if table not in held}
-        for name, count in (held | facts).items():
-            rows.add_metric([name], count)
-        yield rows
-        size = GaugeMetricFamily("streamer_state_bytes", "The size of the state.", labels=["where"])
-        size.add_metric(["disk"], state.store.tables.size())
-        size.add_metric(["index"], state.index.nbytes)
-        yield size
+        sizes, upkeep = self._engine.sizes(), self._engine.upkeep
+        for name, documentation, label, values in (
+            ("state_size", "What the state holds.", "of", sizes["rows"]),
+            ("state_bytes", "The size of the state.", "where", sizes["bytes"]),
+        ):
+            family = GaugeMetricFamily(f"streamer_{name}", documentation, labels=[label])
+            for key, size in values.items():
+                family.add_metric([key], size)
+            yield family
+        version = self._engine.converter.versions.chosen
         for name, documentation, value in (
-            ("converter_version", "The converter's weights in use; 0 is untrained.", state.scorers.version),
-            ("rescoring", "1 while stored texts are being scored again.", state.ratings.rescoring),
+            ("converter_version", "The converter's weights in use; 0 is untrained.", version),
+            ("rescoring", "1 while stored texts are being scored again.", upkeep.rescoring),
             (
                 "purge_pending",
                 "1 while erased text may still be in this worker's files.",
-                bool(state.purge.due),
+                bool(upkeep.purge.due),
             ),
         ):
             yield GaugeMetricFamily(f"streamer_{name}", documentation, value)

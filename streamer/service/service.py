@@ -4,23 +4,19 @@ Everything runs on the event loop's thread, in slices of a few milliseconds, so 
 """
 
 import asyncio
-import logging
 from collections import Counter
-from collections.abc import AsyncIterator, Coroutine, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from time import monotonic, perf_counter
-from typing import Any
 
-from streamer.engine import Engine
+from streamer.engine import Change, Engine
 from streamer.engine.stamps import Stamp, live_stamps
 from streamer.errors import StreamerError
 from streamer.events import Event
 from streamer.service.metrics import Metrics
+from streamer.service.tasks import Tasks
 from streamer.service.trainer import Trainer
 from streamer.service.upkeep import keep_rescoring, keep_saving
 from streamer.store.facts import Fact, PostFact, ScorerFact
-from streamer.store.store import Change
-
-log = logging.getLogger("streamer")
 
 _SLICE_RECORDS = 200
 
@@ -29,35 +25,20 @@ class UnavailableError(StreamerError):
     """The service cannot do this now; trying again later may work."""
 
 
-class Service:
+class Service(Tasks):
     def __init__(self, engine: Engine, settings: Iterable[ScorerFact] = ()) -> None:
         """`settings` are the parts of the scorer to change on starting."""
+        super().__init__()
         self.engine = engine
-        self.state = engine.state
-        self.metrics = Metrics(self.state)
-        self.trainer = Trainer(self)
-        self.ready = False
-        self.changed_at = monotonic()
-        self.stopping = asyncio.Event()
-        self.failure: BaseException | None = None
+        self.metrics = Metrics(engine)
+        self.trainer = Trainer(engine.converter, self, self.metrics, self.configure)
         self._settings = list(settings)
-        self._tasks: set[asyncio.Task[None]] = set()
         self._next_sync: asyncio.Task[None] | None = None
         self._syncing = asyncio.Lock()
-        self.state.listeners.append(self._on_change)
+        engine.subscribe(self._on_change)
         self.metrics.ready.set_function(lambda: self.ready)
 
     # What the Kafka worker overrides
-
-    @property
-    def backlog(self) -> bool:
-        """Whether input is waiting, so that background work should hold back."""
-        return False
-
-    @property
-    def leads(self) -> bool:
-        """Whether this is the one worker that trains the converter."""
-        return True
 
     def stalled(self) -> str | None:
         """Why the process should be restarted, if it should."""
@@ -71,23 +52,17 @@ class Service:
 
     async def start(self) -> None:
         await self.configure(self._settings)
-        self.spawn(keep_rescoring(self))
-        self.spawn(keep_saving(self))
+        self.spawn(keep_rescoring(self.engine.upkeep, self))
+        self.spawn(keep_saving(self.engine.upkeep, self))
         self.spawn(self.trainer.run())
         self.ready = True
-
-    async def stop(self) -> None:
-        self.ready = False
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
 
     # Writing
 
     @property
     def slice_size(self) -> int:
         """How many records make a few milliseconds of work. A backlog gets longer turns."""
-        return self.state.scorers.per_slice(_SLICE_RECORDS * (3 if self.backlog else 1))
+        return self.engine.scorers.per_slice(_SLICE_RECORDS * (3 if self.backlog else 1))
 
     async def slices(self, count: int) -> AsyncIterator[slice]:
         """Cut `count` records into slices, letting requests through between one and the next."""
@@ -99,9 +74,9 @@ class Service:
 
     def _score(self, events: Sequence[Event], stamps: Sequence[Stamp]) -> list[Fact]:
         started = perf_counter()
-        facts = self.state.facts_of(events, stamps)
+        facts = self.engine.facts_of(events, stamps)
         if posts := [fact for fact in facts if type(fact) is PostFact]:
-            self.state.scorers.score(posts)
+            self.engine.scorers.score(posts)
             self.metrics.count_scoring(len(posts), (perf_counter() - started) / len(events))
         return facts
 
@@ -117,16 +92,16 @@ class Service:
         return facts
 
     async def configure(self, settings: Iterable[ScorerFact]) -> None:
-        if facts := self.state.scorers.superseding(settings):
+        if facts := self.engine.scorers.superseding(settings):
             await self.deliver(facts)
 
     async def apply(self, facts: Sequence[Fact], offset: int | None = None) -> None:
         """`offset` is that of the log after the last fact."""
         try:
-            for _ in self.state.erode(facts):
+            for _ in self.engine.erase_in_steps(facts):
                 await asyncio.sleep(0)
             async for part in self.slices(max(len(facts), 1)):  # with no facts, the offset still moves
-                self.state.apply(facts[part], offset if part.stop >= len(facts) else None)
+                self.engine.apply(facts[part], offset if part.stop >= len(facts) else None)
         except Exception as error:
             self.fail(error)
             raise
@@ -135,41 +110,9 @@ class Service:
         """One sync of RocksDB's log serves all the writes that wait for it."""
         async with self._syncing:
             self._next_sync = None
-            await asyncio.to_thread(self.state.store.tables.sync)
+            await asyncio.to_thread(self.engine.sync)
 
     def _on_change(self, change: Change) -> None:
         if change:
             self.changed_at = monotonic()
         self.metrics.count_change(change, live=self.ready)
-
-    # Background work
-
-    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        """Run `work` until it ends or the service stops. If it raises, the process ends."""
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._on_task_done)
-        return task
-
-    def _on_task_done(self, task: asyncio.Task[None]) -> None:
-        self._tasks.discard(task)
-        if not task.cancelled() and (error := task.exception()):
-            self.fail(error)
-
-    def fail(self, error: BaseException) -> None:
-        """Stop, since going on could lose or skip something. A restart carries on from what is stored."""
-        if self.failure is None:
-            self.failure = error
-            log.error("Stopping: %s", error, exc_info=None if isinstance(error, StreamerError) else error)
-        self.ready = False
-        self.stopping.set()
-
-    async def pace(self, steps: Iterable[object], share: float) -> None:
-        """Run short steps, resting so that they take `share` of the time, or a tenth under a backlog."""
-        started = perf_counter()
-        for _ in steps:
-            spent = perf_counter() - started
-            await asyncio.sleep(spent / (min(share, 0.1) if self.backlog else share) - spent)
-            if self.failure:  # memory may no longer match the disk
-                raise asyncio.CancelledError
-            started = perf_counter()

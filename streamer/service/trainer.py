@@ -1,20 +1,20 @@
-"""Trains the converter while the service runs. The fit itself is another process, at low priority."""
+"""Trains a learned model while the service runs. The fit itself is another process, at low priority."""
 
 import asyncio
 import logging
-import sys
-from asyncio.subprocess import PIPE
+import os
+from collections.abc import Awaitable, Callable
+from contextlib import closing
+from multiprocessing.connection import Connection
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import Generic
 
-import msgspec
-
-from streamer.engine.training import Lesson, gather, outcome_facts, training_is_due
+from streamer.engine.learned import LearnedModel, Result
 from streamer.errors import StreamerError
-from streamer.text import Training
-
-if TYPE_CHECKING:
-    from streamer.service.service import Service
+from streamer.service.jobs import Job
+from streamer.service.metrics import Metrics
+from streamer.service.tasks import Tasks
+from streamer.store.facts import ScorerFact
 
 log = logging.getLogger("streamer")
 
@@ -23,59 +23,58 @@ _PATIENCE_SECONDS = 60.0
 _RETRY_SECONDS = 300.0
 
 
-class Trainer:
-    def __init__(self, service: "Service") -> None:
-        self._service = service
+class Trainer(Generic[Result]):
+    """`adopt` stores the facts that a training ends in."""
+
+    def __init__(
+        self,
+        model: LearnedModel[Result],
+        tasks: Tasks,
+        metrics: Metrics,
+        adopt: Callable[[list[ScorerFact]], Awaitable[None]],
+    ) -> None:
+        self._model, self._tasks, self._metrics, self._adopt = model, tasks, metrics, adopt
         self._one_at_a_time = asyncio.Lock()
-        service.metrics.training.set_function(self._one_at_a_time.locked)
+        metrics.training.set_function(self._one_at_a_time.locked)
 
     def _due(self) -> bool:
-        return self._service.leads and training_is_due(self._service.state)
+        return self._tasks.leads and self._model.is_due()
 
     async def run(self) -> None:
         """Train when it is due. Waiting for a lull lets a backfill be learnt once, and whole."""
-        service = self._service
         not_due_at = monotonic()
         while True:
             await asyncio.sleep(0.25)
-            lull = monotonic() - service.changed_at > _LULL_SECONDS and not service.backlog
+            lull = monotonic() - self._tasks.changed_at > _LULL_SECONDS and not self._tasks.backlog
             if not self._due():
                 not_due_at = monotonic()
             elif lull or monotonic() - not_due_at > _PATIENCE_SECONDS:
                 try:
                     await self.train(asked=False)
                 except StreamerError as error:
-                    log.warning("%s The converter stays as it is.", error)
-                    service.metrics.trainings.labels("failed").inc()
+                    log.warning("%s The %s stays as it is.", error, self._model.versions.model)
+                    self._metrics.trainings.labels("failed").inc()
                     await asyncio.sleep(_RETRY_SECONDS)
 
-    async def train(self, *, asked: bool = True) -> Training:
-        service = self._service
+    async def train(self, *, asked: bool = True) -> Result:
+        versions = self._model.versions
         async with self._one_at_a_time:
-            lesson, steps = gather(service.state)
-            await service.pace(steps, share=0.5)
-            result = await _learn_elsewhere(lesson)
+            challenged, (examples, steps) = versions.weights, self._model.gather()
+            await self._tasks.pace(steps, share=0.5)
+            try:
+                with closing(Job(f"fits the {versions.model}", _fit)) as job:
+                    result: Result = await asyncio.to_thread(job.ask, examples)
+            except Exception as error:  # whatever it was, the service goes on
+                raise StreamerError(f"Training failed: {str(error) or repr(error)}") from error
             # Meanwhile an operator may have turned training off, or another worker may have done it.
-            if asked or (self._due() and service.state.scorers.current.model == lesson.current):
-                await service.deliver(outcome_facts(service.state, lesson, result))
-                outcome = "adopted" if result.adopted else "rejected"
-                service.metrics.trainings.labels(outcome).inc()
-                log.info("Trained the converter on %d posts: %s.", result.posts, outcome)
+            if asked or (self._due() and versions.weights == challenged):
+                await self._adopt(self._model.facts_after(examples, result))
+                outcome = "adopted" if result.model else "rejected"
+                self._metrics.trainings.labels(outcome).inc()
+                log.info("Trained the %s on %d posts: %s.", versions.model, result.posts, outcome)
             return result
 
 
-async def _learn_elsewhere(lesson: Lesson) -> Training:
-    process = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-m", "streamer.service.learn", stdin=PIPE, stdout=PIPE, stderr=PIPE
-    )
-    try:
-        answer, complaint = await process.communicate(msgspec.msgpack.encode(lesson))
-    finally:
-        if process.returncode is None:
-            process.kill()
-    if process.returncode:
-        last_line = complaint.decode(errors="replace").strip().rpartition("\n")[2]
-        raise StreamerError(
-            f"Training ended with status {process.returncode}: {last_line or 'it was killed'}."
-        )
-    return msgspec.msgpack.decode(answer, type=Training)
+def _fit(pipe: Connection) -> None:
+    os.nice(3)
+    pipe.send(pipe.recv().fit())

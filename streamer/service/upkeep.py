@@ -1,12 +1,10 @@
 """The service's chores: scoring stored texts again, saving derived tables, and purging erased text."""
 
 import asyncio
-from collections.abc import Iterator
 from time import monotonic
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from streamer.service.service import Service
+from streamer.engine.upkeep import Upkeep
+from streamer.service.tasks import Tasks
 
 _TICK_SECONDS = 0.25
 _QUIET_SECONDS = 5.0
@@ -16,32 +14,25 @@ _PURGE_REST = 9
 """A purge rests nine times as long as it ran, so it takes at most a tenth of the time."""
 
 
-async def keep_rescoring(service: "Service") -> None:
-    ratings = service.state.ratings
-
-    def steps() -> Iterator[None]:
-        while ratings.rescoring:
-            ratings.rescore()
-            yield
-
+async def keep_rescoring(upkeep: Upkeep, tasks: Tasks) -> None:
     while True:
-        await service.pace(steps(), share=0.5)
+        await tasks.pace(upkeep.rescore(), share=0.5)
         await asyncio.sleep(_TICK_SECONDS)
 
 
-async def keep_saving(service: "Service") -> None:
-    ratings, purge = service.state.ratings, service.state.purge
+async def keep_saving(upkeep: Upkeep, tasks: Tasks) -> None:
+    purge = upkeep.purge
     saved_at = purge_at = monotonic()
     while True:
         await asyncio.sleep(_TICK_SECONDS)
-        if service.failure:
+        if tasks.failure:
             return
         span = purge.begin() if monotonic() >= purge_at else None
-        quiet = monotonic() - service.changed_at > _QUIET_SECONDS
-        overdue = monotonic() - saved_at > (_SAVE_SECONDS_IN_BACKLOG if service.backlog else _SAVE_SECONDS)
+        quiet = monotonic() - tasks.changed_at > _QUIET_SECONDS
+        overdue = monotonic() - saved_at > (_SAVE_SECONDS_IN_BACKLOG if tasks.backlog else _SAVE_SECONDS)
         # Saving comes before a purge, as the `users` table still holds the erased ratings.
-        if ratings.needs_saving and (span or quiet or overdue):
-            await service.pace(ratings.save(), share=0.5 if quiet else 0.1)
+        if upkeep.needs_saving and (span or quiet or overdue):
+            await tasks.pace(upkeep.save(), share=0.5 if quiet else 0.1)
             saved_at = monotonic()
         if span:
             started = monotonic()

@@ -2,10 +2,10 @@ import time
 from contextlib import closing
 
 import pytest
+from streamer.engine._state import State
 
 from streamer import Checkin, Deletion, Engine, Interaction, Item, Post, Vote
 from streamer.engine.stamps import live_stamps
-from streamer.engine.state import State
 from streamer.store.store import Store
 from tests.support.answers import facts
 from tests.support.disk import SECRET, on_disk
@@ -37,7 +37,7 @@ def test_erasing_an_item_takes_every_post_on_it_and_its_description(engine):
     )
     engine.add([Deletion(item="a")])
     assert [entry["item"] for entry in engine.recommend("w")["items"]] == ["b"]
-    assert (engine.status()["posts"], engine.state.store.counts["items"]) == (2, 0)
+    assert (engine.status()["posts"], engine._state.store.counts["items"]) == (2, 0)
 
 
 def test_a_dated_deletion_spares_what_is_newer_and_erases_what_arrives_later(engine):
@@ -59,7 +59,7 @@ def test_a_deletion_with_no_time_erases_what_is_dated_ahead_but_not_what_is_writ
 def test_a_deletion_that_is_delivered_late_spares_what_was_sent_after_it(engine):
     stamps = live_stamps(1)
     engine.add([Post(user="u", item="a", stars=5)])
-    engine.state.apply(engine.state.facts_of([Deletion(user="u")], stamps))
+    engine._state.apply(engine._state.facts_of([Deletion(user="u")], stamps))
     assert engine.users() == ["u"]
 
 
@@ -74,7 +74,7 @@ def test_erased_text_leaves_the_files_even_across_a_crash(tmp_path, deletion, cr
     engine = Engine(tmp_path)
     engine.add([deletion])
     if crash:
-        engine.state.store.close()
+        engine._state.store.close()
         assert on_disk(tmp_path)
         engine = Engine(tmp_path)
     engine.close()
@@ -96,8 +96,8 @@ def test_a_large_deletion_in_steps_ends_as_it_would_at_once(deletion):
     with Engine() as stepwise, Engine() as at_once:
         for engine in (stepwise, at_once):
             engine.add(posts)
-        erasing = stepwise.state.facts_of([deletion], live_stamps(1))
-        steps = stepwise.state.erode(erasing)
+        erasing = stepwise._state.facts_of([deletion], live_stamps(1))
+        steps = stepwise._state.erase_in_steps(erasing)
         next(steps)
         listed = [entry["item"] for entry in stepwise.recommend("stranger")["items"]]
         assert ("hit" in listed) == (deletion != Deletion(item="hit"))
@@ -105,9 +105,9 @@ def test_a_large_deletion_in_steps_ends_as_it_would_at_once(deletion):
         assert len(list(steps)) > 10
         at_once.add(meanwhile)
         for engine in (stepwise, at_once):
-            engine.state.apply(erasing)
-        assert facts(stepwise.state.store) == facts(at_once.state.store)
-        assert stepwise.state.index.counts() == at_once.state.index.counts()
+            engine._state.apply(erasing)
+        assert facts(stepwise._state.store) == facts(at_once._state.store)
+        assert stepwise._state.index.counts() == at_once._state.index.counts()
         assert stepwise.recommend("u1")["items"] == at_once.recommend("u1")["items"]
 
 
@@ -136,11 +136,11 @@ def crowd():
 def outcome(engine):
     status = engine.status()
     return (
-        facts(engine.state.store),
+        facts(engine._state.store),
         [status[count] for count in ("users", "items", "ratings", "posts", "posts_with_text_and_stars")],
         [status[count] for count in ("interactions", "votes", "deletions")],
         [(engine.recommend(user)["items"], engine.profile(user)) for user in ("u1", "u999", "bot")],
-        (engine.reviews("hit", "u1"), len(engine.state.store.posts_with_id("999"))),
+        (engine.reviews("hit", "u1"), len(engine._state.store.posts_with_id("999"))),
     )
 
 
@@ -157,11 +157,11 @@ def test_a_deletion_that_is_cut_short_twice_is_whole_for_readers_dumps_and_the_n
 ):
     writer, events = Engine(tmp_path, log=log), crowd()
     writer.add(events)
-    list(writer.state.ratings.save())
-    erasing = writer.state.facts_of([deletion], live_stamps(1))
+    list(writer._state.ratings.save())
+    erasing = writer._state.facts_of([deletion], live_stamps(1))
     with Engine() as at_once:
         at_once.add(events)
-        at_once.state.apply(erasing)
+        at_once._state.apply(erasing)
         expected = outcome(at_once)
 
     def assert_whole_for_readers():
@@ -169,9 +169,9 @@ def test_a_deletion_that_is_cut_short_twice_is_whole_for_readers_dumps_and_the_n
             assert outcome(reader) == expected
             assert facts(store) == expected[0]
 
-    next(writer.state.erode(erasing))
+    next(writer._state.erase_in_steps(erasing))
     assert_whole_for_readers()
-    writer.state.store.close()
+    writer._state.store.close()
 
     def killed_after_a_step(state, deletions, erode=State.erode):
         next(erode(state, deletions))
@@ -184,7 +184,7 @@ def test_a_deletion_that_is_cut_short_twice_is_whole_for_readers_dumps_and_the_n
 
     with Engine(tmp_path, log=log) as writer:
         assert outcome(writer) == expected
-        assert not writer.state.store.unfinished.deletions
+        assert not writer._state.store.unfinished.deletions
     assert_whole_for_readers()
     assert bool(on_disk(tmp_path)) == (deletion != Deletion(item="hit"))
 
@@ -192,8 +192,8 @@ def test_a_deletion_that_is_cut_short_twice_is_whole_for_readers_dumps_and_the_n
 def test_an_older_deletion_that_is_stored_meanwhile_does_not_cancel_one_that_is_begun(tmp_path):
     writer = Engine(tmp_path)
     writer.add(crowd())
-    next(writer.state.erode(writer.state.facts_of([Deletion(item="hit")], live_stamps(1))))
+    next(writer._state.erase_in_steps(writer._state.facts_of([Deletion(item="hit")], live_stamps(1))))
     writer.add([Deletion(item="hit", time=T)])
-    writer.state.store.close()
+    writer._state.store.close()
     with Engine(tmp_path) as engine:
         assert engine.users() == ["bot", "u1"]

@@ -68,7 +68,7 @@ def test_a_folder_of_format_1_is_marked_before_its_database_is_opened_for_writin
         return json.loads((format_1 / "streamer.json").read_text())["format"]
 
     with Engine(format_1, read_only=True) as engine:
-        expected = list(engine.state.store.facts("posts"))
+        expected = list(engine._state.store.facts("posts"))
     database = contents(format_1 / "rocksdb")
     for killed_in, left in (("pathlib.Path.replace", 1), ("streamer.store.store.Tables", FORMAT)):
         with monkeypatch.context() as killed, pytest.raises(SystemExit):
@@ -76,7 +76,7 @@ def test_a_folder_of_format_1_is_marked_before_its_database_is_opened_for_writin
             Engine(format_1)
         assert (marked(), contents(format_1 / "rocksdb")) == (left, database)
     with Engine(format_1) as engine:
-        assert list(engine.state.store.facts("posts")) == expected
+        assert list(engine._state.store.facts("posts")) == expected
 
 
 def test_a_second_writer_is_refused_while_a_reader_sees_every_write(tmp_path):
@@ -100,7 +100,7 @@ def test_the_users_table_holds_the_weighted_sums(tmp_path):
     with Engine(tmp_path) as engine:
         engine.add([*A_POST, Post(user="u", item="b", stars=2, confidence=0.5)])
     with Engine(tmp_path, read_only=True) as engine:
-        (row,) = engine.state.store.tables.get("users", [b"u"])
+        (row,) = engine._state.store.tables.get("users", [b"u"])
     assert unpack(row)[:3] == [2, 15_000, 40_000 * 10_000 + 20_000 * 5_000]
 
 
@@ -109,7 +109,7 @@ def test_derived_tables_can_be_dropped(tmp_path):
     with Engine(tmp_path) as engine:
         engine.add(town.history(800))
         expected = answers(engine, town.items[:2])
-    with Engine(tmp_path) as engine, engine.state.store.tables.batch() as batch:
+    with Engine(tmp_path) as engine, engine._state.store.tables.batch() as batch:
         batch.delete("meta", [b"derived"])
         for table in DERIVED:
             batch.delete_below(table)
@@ -141,8 +141,8 @@ def test_a_failed_save_of_the_users_table_loses_no_rating(tmp_path, monkeypatch)
     with Engine(tmp_path) as engine:
         engine.add(Post(user=f"u{number}", item="a", stars=4) for number in range(500))
         with monkeypatch.context() as broken, pytest.raises(OSError, match="full"):
-            broken.setattr(engine.state.store.tables, "batch", Mock(side_effect=OSError("full")))
-            list(engine.state.ratings.save())
+            broken.setattr(engine._state.store.tables, "batch", Mock(side_effect=OSError("full")))
+            list(engine._state.ratings.save())
     with Engine(tmp_path) as engine:
         assert engine.status()["ratings"] == 500
 

@@ -53,12 +53,12 @@ def as_facts(events):
 
 
 def outcome(engine):
-    return facts(engine.state.store), answers(engine, ITEMS), +engine.state.store.counts
+    return facts(engine._state.store), answers(engine, ITEMS), +engine._state.store.counts
 
 
 def at_once(some_facts):
     with Engine() as engine:
-        engine.state.apply(copy.deepcopy(some_facts))
+        engine._state.apply(copy.deepcopy(some_facts))
         return outcome(engine)
 
 
@@ -72,11 +72,11 @@ def test_shuffling_repeating_and_restarting_change_nothing(tmp_path_factory, eve
     engine = Engine(folder)
     while arrivals:
         size = rng.randint(1, 6)
-        engine.state.apply(copy.deepcopy(arrivals[:size]))
+        engine._state.apply(copy.deepcopy(arrivals[:size]))
         del arrivals[:size]
         engine.recommend(rng.choice(USERS), reviews=2)
         if rng.random() < 0.1:
-            engine.close() if rng.random() < 0.5 else engine.state.store.close()  # the second saves nothing
+            engine.close() if rng.random() < 0.5 else engine._state.store.close()  # the second saves nothing
             engine = Engine(folder)
     with engine:
         assert outcome(engine) == at_once(given_facts)
@@ -91,11 +91,11 @@ def test_a_compacted_log_gives_the_same_state_also_to_a_folder_that_was_away(eve
     with Engine(log="a log") as worker:
         for fact in given_facts + given_facts[:5]:
             log.append((log_key(fact), encode(fact)))
-            worker.state.apply([decode(log[-1][1])], len(log))
-            garbage = worker.state.store.garbage(b"", 1000)
+            worker._state.apply([decode(log[-1][1])], len(log))
+            garbage = worker._state.store.garbage(b"", 1000)
             log += [(key, None) for key, _ in garbage]
-            worker.state.store.forget_garbage(garbage)
-        stored = worker.state.store.counts.total() - worker.state.store.counts["examples"]
+            worker._state.store.forget_garbage(garbage)
+        stored = worker._state.store.counts.total() - worker._state.store.counts["examples"]
     last = {key: offset for offset, (key, _) in enumerate(log)}
     compacted = [(offset, value) for offset, (key, value) in enumerate(log) if value and last[key] == offset]
     assert len(compacted) == stored  # no loser's text is left
@@ -104,8 +104,8 @@ def test_a_compacted_log_gives_the_same_state_also_to_a_folder_that_was_away(eve
     assert at_once([decode(value) for _, value in compacted]) == expected
     left_at = rng.randrange(len(log))
     with Engine() as away:
-        away.state.apply([decode(value) for _, value in log[:left_at] if value])
-        away.state.apply([decode(value) for offset, value in compacted if offset >= left_at])
+        away._state.apply([decode(value) for _, value in log[:left_at] if value])
+        away._state.apply([decode(value) for offset, value in compacted if offset >= left_at])
         assert outcome(away) == expected
 
 

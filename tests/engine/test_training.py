@@ -4,7 +4,6 @@ from itertools import islice
 import pytest
 
 from streamer import Engine, Post, StreamerError
-from streamer.engine.training import training_is_due
 from streamer.sample import Community
 from tests.faults.load import dated_events
 from tests.support.answers import answers
@@ -20,11 +19,11 @@ def history():
 def test_training_learns_phrases_and_scores_stored_texts_again(engine, history):
     engine.add([*history, Post(user="new", item="x", text=NO_LEXICON_TERM)])
     before = engine.profile("new")["mean"]
-    assert training_is_due(engine.state)
+    assert engine.converter.is_due()
     assert engine.train().adopted
     assert engine.profile("new")["mean"] == engine.score([NO_LEXICON_TERM])[0]["stars"] > before + 0.1
     assert engine.status()["scorer"]["version"] == 1
-    assert not training_is_due(engine.state)
+    assert not engine.converter.is_due()
 
 
 def test_going_back_restores_the_earlier_answers_and_stops_training(engine, history):
@@ -53,8 +52,8 @@ def test_a_stop_in_the_middle_of_rescoring_loses_nothing(tmp_path, history):
     with Engine(tmp_path) as engine:
         engine.add(history)
     with Engine(tmp_path) as engine:
-        engine.state.apply(setting_facts(confidence="none"))
-        engine.state.ratings.rescore()
+        engine._state.apply(setting_facts(confidence="none"))
+        next(engine.upkeep.rescore())
         assert engine.status()["scorer"]["rescoring"]
     with Engine(tmp_path, read_only=True) as reopened, Engine() as clean:
         clean.configure(confidence="none")

@@ -15,7 +15,7 @@ def stars(engine):
 
 
 def import_rows(engine, events, time=None):
-    engine.state.apply(engine.state.facts_of(events, FileStamps(time)(events)))
+    engine._state.apply(engine._state.facts_of(events, FileStamps(time)(events)))
 
 
 def test_stars_beat_a_polarity_term_which_beats_plain_text_and_deleting_restores_the_next(engine):
@@ -49,7 +49,7 @@ def test_two_sources_may_use_the_same_id(engine):
 
 def test_a_later_export_with_more_helpful_votes_is_the_same_post(engine):
     engine.add(post(text="good", time=T, helpful=helpful) for helpful in (3, 9, 1))
-    assert [fact.helpful for fact in engine.state.store.facts("posts")] == [9]
+    assert [fact.helpful for fact in engine._state.store.facts("posts")] == [9]
 
 
 def test_live_events_with_no_time_keep_the_order_of_their_array(engine):

@@ -18,14 +18,14 @@ def stored(folder, table=None):
 def clean_run(events, folder, extra_facts=()):
     """An engine that got the events once and in order, under the scorer that is stored in `folder`."""
     with Engine() as engine:
-        engine.state.apply([*stored(folder, "scorers"), *extra_facts])
+        engine._state.apply([*stored(folder, "scorers"), *extra_facts])
         engine.add(events, sync=False)
-        engine.state.finish_rescoring()
+        engine._state.finish_rescoring()
         yield engine
 
 
 def assert_like_clean(server, clean):
-    assert stored(server.data) == facts(clean.state.store)
+    assert stored(server.data) == facts(clean._state.store)
     for user in clean.users():
         served, expected = server.items(user, reviews=1), clean.recommend(user, reviews=1)["items"]
         assert served == expected, next(pair for pair in zip_longest(served, expected) if pair[0] != pair[1])

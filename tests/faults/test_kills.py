@@ -151,7 +151,9 @@ def test_a_kill_in_training_and_one_in_rescoring_end_in_one_model_and_its_scores
         engine.add(events)
 
     def training():
-        children = subprocess.run(["pgrep", "-P", str(local.process.pid)], capture_output=True, check=False)
+        children = subprocess.run(
+            ["pgrep", "-P", str(local.process.pid), "-f", "spawn_main"], capture_output=True, check=False
+        )
         return children.stdout
 
     local.start()

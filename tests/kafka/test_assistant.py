@@ -35,7 +35,7 @@ if "serve" in sys.orig_argv:
 
 
 def assistants_of(pid):
-    command = ["pgrep", "-P", str(pid), "-f", "streamer.kafka.agents.assistant"]
+    command = ["pgrep", "-P", str(pid), "-f", "spawn_main"]
     return list(map(int, subprocess.run(command, capture_output=True, check=False).stdout.split()))
 
 
@@ -98,11 +98,11 @@ def test_work_does_not_pile_up_for_it(assisted):
 def test_what_it_scored_loses_what_has_been_erased():
     with Engine() as engine:
         outbox = pickle.loads(
-            pickle.dumps(score_records(RECORDS, Layout(Post), engine.state.scorers, 4))
+            pickle.dumps(score_records(RECORDS, Layout(Post), engine._state.scorers, 4))
         ).outbox
-        assert outbox.surviving(engine.state) is outbox
+        assert outbox.surviving(engine) is outbox
         engine.add([Deletion(user="u1")])
-        kept = outbox.surviving(engine.state)
+        kept = outbox.surviving(engine)
     authors = [key for records in kept.ratings.values() for key, _, _ in records]
     assert len(authors) == len(kept.facts) == 26 and b"u1" not in authors
 

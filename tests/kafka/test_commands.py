@@ -109,7 +109,7 @@ def test_topics_are_not_created_while_a_named_broker_is_missing(topics, monkeypa
 def test_a_log_that_has_lost_records_is_refused_every_time_and_not_written_to(topics, tmp_path):
     (first,) = topics.prepare().records("facts")
     with Engine(tmp_path, log=first.value.decode()) as engine:
-        engine.state.apply([], offset=2)
+        engine._state.apply([], offset=2)
     for _ in range(2):
         assert (
             "lost records"

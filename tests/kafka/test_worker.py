@@ -67,7 +67,7 @@ def test_events_become_ratings_and_the_lists_that_the_brokerless_mode_gives(brok
     published = len(topics.records("recommendations"))
     assert worker.stop() == 0
     with Engine(worker.data, read_only=True) as engine:
-        (row,) = engine.state.store.tables.get("neighbors", [b"user-1"])
+        (row,) = engine._state.store.tables.get("neighbors", [b"user-1"])
     assert set(unpack(row)[0]) <= set(town.users) and unpack(row)[0]
     worker.start()
     eventually(lambda: worker.metric("streamer_lists_total", outcome="unchanged") >= len(lists))
@@ -114,7 +114,7 @@ def test_a_dead_letter_can_be_fixed_and_sent_again_and_twice_changes_nothing(top
     worker.post("/v1/deletions", {"user": "nobody"})
     eventually(lambda: worker.get("/v1/users/fixed")["visited"] == 1)
     with Engine(worker.data, read_only=True) as engine:
-        assert len(list(engine.state.store.facts("posts", "fixed"))) == 1
+        assert len(list(engine._state.store.facts("posts", "fixed"))) == 1
 
 
 def test_a_request_gets_its_answer_or_its_error_and_one_with_no_id_is_dead_lettered(topics, worker):

@@ -265,7 +265,7 @@ def town(request, engine):
         engine.add(posts)
     else:
         posts = [post.model_copy(update={"time": None}) for post in posts]
-        engine.state.apply(engine.state.facts_of(posts, FileStamps()(posts)))
+        engine._state.apply(engine._state.facts_of(posts, FileStamps()(posts)))
     return engine
 
 

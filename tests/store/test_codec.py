@@ -93,7 +93,7 @@ def test_damaged_records_are_refused_or_can_be_applied_and_queried(seed):
             continue
     assert 0 < len(survivors) < 1500
     with Engine() as engine:
-        engine.state.apply(survivors)
+        engine._state.apply(survivors)
         for user in [user for user in engine.users() if user.strip()][:20]:
             for method in ("default", "paper"):
                 entries = engine.recommend(user, method=method, reviews=1, near=(1, 2), within_km=1e5)[

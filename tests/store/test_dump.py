@@ -20,10 +20,10 @@ def original():
 
 def test_a_dump_restores_the_facts_the_scorer_and_the_deletions(original):
     with Engine() as restored:
-        restored.state.apply(checked(read_dump(dump(original.state.store))))
-        restored.state.finish_rescoring()
+        restored._state.apply(checked(read_dump(dump(original._state.store))))
+        restored._state.finish_rescoring()
         restored.add([Post(user="user-1", item="x", stars=5, time="2020-01-01")])
-        assert facts(restored.state.store) == facts(original.state.store)
+        assert facts(restored._state.store) == facts(original._state.store)
         assert answers(restored, ["pizza-1"]) == answers(original, ["pizza-1"])
 
 
@@ -39,4 +39,4 @@ def test_a_dump_restores_the_facts_the_scorer_and_the_deletions(original):
 )
 def test_a_damaged_dump_is_refused_with_the_cause(original, damage, said):
     with pytest.raises(StreamerError, match=said):
-        list(checked(read_dump(damage(list(dump(original.state.store))))))
+        list(checked(read_dump(damage(list(dump(original._state.store))))))

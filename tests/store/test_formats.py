@@ -33,9 +33,9 @@ def given(profile):
 
 def assert_whole(engine, sample):
     """Weights that were fitted again add to the scorer's facts, and change which version is in use."""
-    engine.state.finish_rescoring()
+    engine._state.finish_rescoring()
     dumped = [json.loads(line) for line in (sample / "dump.jsonl").read_text().splitlines()[1:-1]]
-    held = facts(engine.state.store)
+    held = facts(engine._state.store)
     for row in dumped:
         del row["arrived"]
         if row["table"] == "posts":
@@ -55,23 +55,23 @@ def assert_whole(engine, sample):
 def test_its_state_folder_opens_and_its_events_sent_again_add_nothing(sample):
     with Engine(sample / "state") as engine:
         assert_whole(engine, sample)
-        counts = +engine.state.store.counts
+        counts = +engine._state.store.counts
         engine.add(DATED)
-        engine.state.apply(engine.state.facts_of(UNDATED, FileStamps()(UNDATED)))
-        assert +engine.state.store.counts == counts
+        engine._state.apply(engine._state.facts_of(UNDATED, FileStamps()(UNDATED)))
+        assert +engine._state.store.counts == counts
 
 
 def test_its_log_replays_and_each_fact_keeps_its_key(sample):
     records = [(key, decode(value)) for key, value in logged(sample)]
     assert all(key == log_key(fact) for key, fact in records)  # or a tombstone would miss its record
     with Engine() as engine:
-        engine.state.apply(fact for _, fact in records)
+        engine._state.apply(fact for _, fact in records)
         assert_whole(engine, sample)
 
 
 def test_its_dump_restores(sample):
     with Engine() as engine:
-        engine.state.apply(read_dump((sample / "dump.jsonl").read_bytes().splitlines()))
+        engine._state.apply(read_dump((sample / "dump.jsonl").read_bytes().splitlines()))
         assert_whole(engine, sample)
 
 

@@ -1,4 +1,4 @@
-"""Experiments on review ranking and authorship, run on the product's own review desk."""
+"""Experiments on review ranking and authorship, run on the product's own engine."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -6,7 +6,7 @@ from functools import partial
 from streamer.errors import StreamerError
 from streamer.evaluate.plan import quietly
 from streamer.evaluate.reviews.authorship import authorship_table
-from streamer.evaluate.reviews.desks import fit_doc2vec, remembering
+from streamer.evaluate.reviews.engines import fit_doc2vec, remembering
 from streamer.evaluate.reviews.ranking import outcomes, tables
 from streamer.evaluate.reviews.splits import across_items, held_out, match
 from streamer.evaluate.tables import Table

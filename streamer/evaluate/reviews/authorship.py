@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from streamer.evaluate.reviews.desks import desk_over, fit_doc2vec
+from streamer.evaluate.reviews.engines import engine_with, fit_doc2vec
 from streamer.evaluate.tables import Table
 from streamer.events import Post
 from streamer.reviews import EXCERPT, Encoder, StreamEncoder
@@ -53,10 +53,10 @@ def authorship_table(
         encoders["doc2vec"] = fit_doc2vec(known, seed)
     texts = [(post.text or "")[:EXCERPT] for post in hidden]
     truth = np.array([authors.index(post.user) for post in hidden])
-    with desk_over(known) as desk:
+    with engine_with(known) as engine:
         for name, encoder in encoders.items():
-            desk.ranker.use(encoder)
-            guesses = np.argsort(-desk.ranker.authors.authorship(texts, authors), axis=1, kind="stable")
+            engine.use_encoder(encoder)
+            guesses = np.argsort(-engine.authorship(texts, authors), axis=1, kind="stable")
             right = guesses == truth[:, None]
             table.rows.append(
                 [name, *(round(100 * float(right[:, :n].sum()) / len(texts), 2) for n in (1, 5))]

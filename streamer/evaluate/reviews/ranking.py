@@ -7,10 +7,10 @@ from random import Random
 import numpy as np
 from scipy.stats import ttest_1samp
 
+from streamer.engine import Engine
 from streamer.engine.review_library import MOST_POSTS
-from streamer.engine.reviews import ReviewRanking
 from streamer.evaluate.metrics import TOP
-from streamer.evaluate.reviews.desks import desk_over
+from streamer.evaluate.reviews.engines import engine_with
 from streamer.evaluate.reviews.splits import MIN_CANDIDATES, Case, Split
 from streamer.evaluate.reviews.svr import Regression
 from streamer.evaluate.tables import Table
@@ -30,10 +30,11 @@ Outcomes = dict[str, np.ndarray]
 """By method, a row for each reader: the percentages of their top ten that they voted for, and against."""
 
 
-def _by_desk(desk: ReviewRanking, case: Case, method: ReviewMethod) -> Scores:
+def _by_engine(engine: Engine, case: Case, method: ReviewMethod) -> Scores:
     """A review that misses the item's shortlist comes last."""
     ranked = {
-        int(review["id"]): review["score"] for review in desk.rank(case.item, case.reader, MOST_POSTS, method)
+        int(review["id"]): review["score"]
+        for review in engine.reviews(case.item, case.reader, MOST_POSTS, method)["reviews"]
     }
     return [ranked.get(review, -np.inf) for review in case.hidden]
 
@@ -46,23 +47,23 @@ def _scores(split: Split, doc2vec: Encoder | None, seed: int) -> Iterator[tuple[
         against_and_for[value + 1, review] += 1
     shares = share(against_and_for[2], against_and_for[0])
     regression, rng = Regression([post.text or "" for post in split.posts]), Random(seed)
-    with desk_over(split.posts, split.seen) as desk:
+    with engine_with(split.posts, split.seen) as engine:
         for case in split.cases:
             yield (
                 case,
                 {
-                    DEFAULT: _by_desk(desk, case, "default"),
-                    EMPATHY: _by_desk(desk, case, "empathy"),
-                    VOTES: _by_desk(desk, case, "votes"),
+                    DEFAULT: _by_engine(engine, case, "default"),
+                    EMPATHY: _by_engine(engine, case, "empathy"),
+                    VOTES: _by_engine(engine, case, "votes"),
                     SHARE: shares[list(case.hidden)],
                     SVR: regression.scores(seen[case.reader], list(case.hidden)),
                     RANDOM: [rng.random() for _ in case.hidden],
                 },
             )
         if doc2vec:
-            desk.ranker.use(doc2vec)
+            engine.use_encoder(doc2vec)
             for case in split.cases:
-                yield case, {DOC2VEC: _by_desk(desk, case, "empathy")}
+                yield case, {DOC2VEC: _by_engine(engine, case, "empathy")}
 
 
 def top_shares(hidden: dict[int, int], scores: Scores) -> tuple[float, float]:

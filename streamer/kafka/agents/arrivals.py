@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 from aiokafka import TopicPartition
 from aiokafka.errors import KafkaError
 
+from streamer.engine.log import LogState
 from streamer.kafka.agents.offsets import Batch
 from streamer.kafka.clients import admin, reader, started
 from streamer.kafka.topics import partitions_of
 from streamer.settings import Broker
-from streamer.store.tables import Tables
 from streamer.units import LATEST, SECOND, now
 
 log = logging.getLogger("streamer")
@@ -57,20 +57,20 @@ class Arrivals:
     def __init__(
         self,
         broker: Broker,
-        tables: Tables,
+        state: LogState,
         topics: Collection[str],
         sources: Collection[str],
         deletions: Collection[str],
     ) -> None:
-        self._broker, self._tables = broker, tables
+        self._broker, self._state = broker, state
         self._topics, self._deletions = topics, deletions
         self._dated_by_broker = set(sources) - set(deletions)
         self._windows = {
             TopicPartition(topic, number): [Window(*each) for each in windows]
-            for topic, number, windows in tables.noted("arrivals", ())
+            for topic, number, windows in state.noted("arrivals", ())
             if topic in topics
         }
-        self._asked: int = tables.noted("arrivals_asked", 0)
+        self._asked: int = state.noted("arrivals_asked", 0)
         self.begun = asyncio.Event()
 
     async def run(self) -> None:
@@ -98,10 +98,8 @@ class Arrivals:
             elif end > known[-1].end:
                 known = [*known[-_KEPT:], Window(known[-1].end, end, self._asked, answered)]
             windows[partition] = known
-        with self._tables.batch() as batch:
-            batch.note("arrivals_asked", asked)
-            if windows != self._windows:
-                batch.note("arrivals", [(*where, known[-_STORED:]) for where, known in windows.items()])
+        newest = [(*where, known[-_STORED:]) for where, known in windows.items()]
+        self._state.note(arrivals_asked=asked, **({} if windows == self._windows else {"arrivals": newest}))
         self._windows = windows
         self._asked = asked  # last, so that `mark` never pairs it with older windows
 

@@ -4,14 +4,11 @@ It stores and sends nothing, so losing it loses nothing: the worker then does th
 """
 
 import logging
-import pickle
-import subprocess
-import sys
 import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from multiprocessing import Pipe
+from copy import deepcopy
 from multiprocessing.connection import Connection
 from time import monotonic
 from typing import Any
@@ -20,6 +17,7 @@ from streamer.engine.scorers import Scorers
 from streamer.ingest import Layout
 from streamer.kafka.agents.outbox import Scored, score_records
 from streamer.kafka.partitioning import partition_of
+from streamer.service.jobs import Job, JobKilledError
 
 log = logging.getLogger("streamer")
 
@@ -36,10 +34,10 @@ class Assistant:
 
     def __init__(self, scorers: Scorers, layouts: Mapping[str, Layout[Any]], partitions: int) -> None:
         self._scorers = scorers
-        self._briefing = pickle.dumps((layouts, partitions, _IDLE_SECONDS))
+        self._settings = deepcopy(layouts), partitions, _IDLE_SECONDS
         self._caller = ThreadPoolExecutor(1, "assistant")
-        self._process: subprocess.Popen[bytes] | None = None
-        self._line: Connection | None = None
+        self._started: Job | None = None
+        self._job: Job | None = None  # the same, once it is ready
         self._scorer = ""
         self._next_start = 0.0
         self._offered = 0
@@ -47,7 +45,7 @@ class Assistant:
 
     def offer(self, topic: str, records: Sequence[Any]) -> "Future[Scored | None] | None":
         """Have records scored. None, now or later, means that the caller has to."""
-        if self._line:
+        if self._job:
             self._queued = [each for each in self._queued if not each.done()]
             if len(self._queued) >= _MOST_QUEUED:
                 return None
@@ -60,48 +58,36 @@ class Assistant:
         return None
 
     def stop(self) -> None:
-        if self._process:
-            self._process.kill()
+        if self._started:
+            self._started.close()
 
     def _keep(self) -> None:
         """Start the process, and wait for its end."""
         started = monotonic()
-        ours, theirs = Pipe()
-        with suppress(OSError, EOFError):
-            with theirs:  # in a session of its own, Ctrl-C does not reach it
-                command = [sys.executable, "-P", "-m", __name__]
-                self._process = subprocess.Popen(command, stdin=theirs.fileno(), start_new_session=True)
-            ours.send_bytes(self._briefing)
-            self._scorer = ours.recv()
-            self._line = ours
+        with suppress(OSError, JobKilledError):
+            self._started = job = Job("scores a backlog", _assist)
+            self._scorer, self._job = job.ask(self._settings), job
             log.info("A second process helps with the backlog.")
-        if self._process:
-            self._process.wait()
-        self._line, self._next_start = None, started + _IDLE_SECONDS
+            job.wait()
+        self._job, self._next_start = None, started + _IDLE_SECONDS
 
     def _score(self, topic: str, records: Sequence[Any]) -> Scored | None:
-        if line := self._line:
+        if job := self._job:
             outdated = self._scorer != self._scorers.current.fingerprint
-            with suppress(OSError, EOFError):
-                line.send((topic, records, self._scorers.parts() if outdated else None))
-                scored: Scored = line.recv()
+            with suppress(JobKilledError):
+                scored: Scored = job.ask((topic, records, self._scorers.parts() if outdated else None))
                 self._scorer = scored.scorer
                 return scored
         return None
 
 
-def _assist(line: Connection) -> None:
-    layouts, partitions, idle_seconds = line.recv()
+def _assist(pipe: Connection) -> None:
+    layouts, partitions, idle_seconds = pipe.recv()
     scorers = Scorers()
     scorers.current.score(["Its kernels load before it says that it is ready."]), partition_of(b"", 1)
-    line.send(scorers.current.fingerprint)
-    while line.poll(idle_seconds):
-        topic, records, parts = line.recv()
+    pipe.send(scorers.current.fingerprint)
+    while pipe.poll(idle_seconds):
+        topic, records, parts = pipe.recv()
         if parts is not None:
             scorers = Scorers(parts)
-        line.send(score_records(records, layouts[topic], scorers, partitions))
-
-
-if __name__ == "__main__":
-    with suppress(OSError, EOFError):  # the worker has gone
-        _assist(Connection(sys.stdin.fileno()))
+        pipe.send(score_records(records, layouts[topic], scorers, partitions))

@@ -9,10 +9,10 @@ from typing import Any
 
 import msgspec
 
+from streamer.engine import Engine
 from streamer.engine.intake import facts_of
 from streamer.engine.scorers import Scorers
 from streamer.engine.stamps import Stamp
-from streamer.engine.state import State
 from streamer.errors import RefusedError
 from streamer.events import Event
 from streamer.ingest import Layout
@@ -49,13 +49,13 @@ class Outbox:
                 return error
         return None
 
-    def surviving(self, state: State) -> "Outbox":
+    def surviving(self, engine: Engine) -> "Outbox":
         """Less what is erased, whose text must not enter the topics again."""
-        if self._oldest > state.erasures.latest and self._first_arrival > state.untimed.latest:
+        if not engine.untimed_deletions.may_reach(self._oldest, self._first_arrival):
             return self
         facts = [decode(value or b"") for _, value, _ in self.facts]
-        kept = state.untimed.sift([fact for fact in facts if not state.erasures.cover(fact)])
-        return self if kept == facts else Outbox(kept, state.scorers, self._partitions)
+        kept = engine.untimed_deletions.surviving(facts)
+        return self if kept == facts else Outbox(kept, engine.scorers, self._partitions)
 
 
 async def deliver(outboxes: Sequence[Outbox], sender: Sender) -> None:

@@ -39,7 +39,7 @@ class ScoringAgent:
         check_topic: Callable[[str], Awaitable[None]] | None = None,
     ) -> None:
         self._service = service
-        self._state = service.state
+        self._engine = service.engine
         self._sender = sender
         self._tail = tail
         self._arrivals = arrivals
@@ -48,7 +48,7 @@ class ScoringAgent:
         self._unchecked = set(layouts) if check_topic else set()
         self._partitions = sender.partitions("ratings")
         bare = {topic: layout for topic, (_, layout) in layouts.items()}
-        self.assistant = Assistant(self._state.scorers, bare, self._partitions)
+        self.assistant = Assistant(self._engine.scorers, bare, self._partitions)
 
     def look_ahead(self, batch: Batch) -> None:
         """Start on a large batch while those before it are handled. Deletions need the state, so they stay."""
@@ -102,8 +102,8 @@ class ScoringAgent:
         """From the assistant, or else here, in slices that let requests through."""
         begun = batch.begun.get(topic)
         scored = await asyncio.wrap_future(begun) if begun else None
-        if scored and scored.scorer == self._state.scorers.current.fingerprint:
-            scored.outbox = scored.outbox.surviving(self._state)
+        if scored and scored.scorer == self._engine.scorers.current.fingerprint:
+            scored.outbox = scored.outbox.surviving(self._engine)
             if not await scored.outbox.refusal(self._sender):
                 yield scored
                 return
@@ -113,13 +113,13 @@ class ScoringAgent:
 
     async def _score_fitting(self, topic: str, records: Sequence[Any]) -> AsyncIterator[Scored]:
         """Halves the records until those are found whose facts or ratings are too large, and refuses those."""
-        state, layout = self._state, self._layouts[topic][1]
-        scored = score_records(records, layout, state.scorers, self._partitions, self._facts_of)
-        scored.outbox = scored.outbox.surviving(state)
+        engine, layout = self._engine, self._layouts[topic][1]
+        scored = score_records(records, layout, engine.scorers, self._partitions, self._facts_of)
+        scored.outbox = scored.outbox.surviving(engine)
         if not (error := await scored.outbox.refusal(self._sender)):
             yield scored
         elif len(records) == 1:
-            nothing = Outbox([], state.scorers, self._partitions)
+            nothing = Outbox([], engine.scorers, self._partitions)
             yield replace(scored, outbox=nothing, accepted=0, posts=0, refused=[(records[0], error)])
         else:
             for half in (records[: len(records) // 2], records[len(records) // 2 :]):
@@ -128,11 +128,11 @@ class ScoringAgent:
                     yield scored
 
     def _facts_of(self, events: Sequence[Event], stamps: Sequence[Stamp]) -> list[Fact]:
-        return self._state.untimed.received(facts_of(events, stamps))
+        return self._engine.untimed_deletions.received(facts_of(events, stamps))
 
     def _count(self, topic: str, scored: Scored) -> None:
         kind, metrics = self._layouts[topic][0], self._service.metrics
-        self._state.note_ignored(scored.ignored)
+        self._engine.note_ignored(scored.ignored)
         metrics.count_scoring(scored.posts, scored.seconds / max(scored.accepted, 1))
         metrics.events.labels(kind, "accepted").inc(scored.accepted)
         if scored.refused:

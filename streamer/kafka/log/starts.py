@@ -6,11 +6,11 @@ from typing import Any
 import msgspec
 from aiokafka import TopicPartition
 
+from streamer.engine.log import LogState
 from streamer.kafka.clients import admin, reader, started
 from streamer.kafka.sender import NO_HEADERS, Record
 from streamer.kafka.topics import partitions_of
 from streamer.settings import Broker, Sources
-from streamer.store.tables import Tables
 
 START_KEY = b"streamer-start/"
 
@@ -20,9 +20,9 @@ _decode = msgspec.json.Decoder(dict[str, dict[int, int]]).decode
 class Starts:
     """A partition with no committed offset is read from here. One that came later has no entry, and starts at 0."""
 
-    def __init__(self, tables: Tables) -> None:
-        self._tables = tables
-        self._offsets: dict[str, dict[int, int]] = tables.noted("starts", {})
+    def __init__(self, state: LogState) -> None:
+        self._state = state
+        self._offsets: dict[str, dict[int, int]] = state.noted("starts", {})
 
     def of(self, partition: TopicPartition) -> int:
         return self._offsets.get(partition.topic, {}).get(partition.partition, 0)
@@ -30,8 +30,7 @@ class Starts:
     def note(self, record: Any) -> None:
         """Take in a record of the log. If two workers race to start a source, the first one counts."""
         self._offsets = _decode(record.value) | self._offsets
-        with self._tables.batch() as batch:
-            batch.note("starts", self._offsets)
+        self._state.note(starts=self._offsets)
 
     async def missing(self, broker: Broker, sources: Sources) -> list[Record]:
         """What the log needs for the sources that it does not know yet."""

@@ -13,7 +13,7 @@ from typing import Any
 from aiokafka import TopicPartition
 from aiokafka.errors import KafkaError, OffsetOutOfRangeError
 
-from streamer.engine.state import State
+from streamer.engine.log import LogState
 from streamer.errors import StreamerError
 from streamer.kafka.clients import UnreachableError, closed, reader, started
 from streamer.kafka.log.starts import START_KEY, Starts
@@ -79,15 +79,15 @@ class Tail:
         self.partition = TopicPartition(broker.topic("facts"), 0)
         self._service = service
         self._sender = sender
-        self._store = service.state.store
+        self._log = service.engine.log
         self._consumer = reader(broker, auto_offset_reset="none", isolation_level="read_uncommitted")
         self._advanced = asyncio.Event()
-        self.starts = Starts(self._store.tables)
+        self.starts = Starts(self._log)
 
     async def start(self) -> None:
         await self._consumer.start()
         self._consumer.assign([self.partition])
-        self._consumer.seek(self.partition, self._store.offset)
+        self._consumer.seek(self.partition, self._log.offset)
 
     async def stop(self) -> None:
         await closed(self._consumer.stop())
@@ -100,14 +100,14 @@ class Tail:
                 raise self._cut_short() from None
             # The position can pass the last record, where compaction has removed some.
             offset = await self._consumer.position(self.partition)
-            if offset != self._store.offset:
+            if offset != self._log.offset:
                 await self._apply(_facts_in(fetched.get(self.partition, ()), self.starts), offset)
                 self._advanced.set()
                 await asyncio.sleep(0)
 
     async def _apply(self, facts: list[Fact], offset: int) -> None:
         """The offset moves only once the log has the deletions that these facts lead to, so a crash loses none."""
-        untimed = self._service.state.untimed
+        untimed = self._service.engine.untimed_deletions
         if untimed.concerns(facts):
             await self._service.apply(facts)
             facts = [*untimed.overtaken(facts)]
@@ -115,7 +115,7 @@ class Tail:
         await self._service.apply(facts, offset)
 
     async def _reach(self, offset: int) -> None:
-        while self._store.offset < offset:
+        while self._log.offset < offset:
             self._advanced.clear()
             await self._advanced.wait()
 
@@ -127,14 +127,14 @@ class Tail:
 
     def _cut_short(self) -> StreamerError:
         return StreamerError(
-            f"The state folder is at offset {self._store.offset}, which {self.partition.topic} does not hold: "
+            f"The state folder is at offset {self._log.offset}, which {self.partition.topic} does not hold: "
             "the topic has lost records. The folder was left as it is, and may be the better copy; "
             "`streamer export dump` saves it."
         )
 
     async def check_reaches_store(self) -> None:
         """Before the worker writes anything: that would grow the log back, and hide the loss."""
-        if await self._end() < self._store.offset:
+        if await self._end() < self._log.offset:
             raise self._cut_short()
 
     async def catch_up(self) -> None:
@@ -146,16 +146,16 @@ class Tail:
         await self._reach((self._consumer.highwater(self.partition) or 0) - _MOST_BEHIND)
 
 
-async def collect_garbage(state: State, sender: Sender) -> None:
+async def collect_garbage(state: LogState, sender: Sender) -> None:
     """Tombstone the versions that lost or were erased, so that compaction takes their text out of the log."""
     too_large: set[bytes | None] = set()
     while True:
         start = b""
         too_large.clear()
-        while rows := state.store.garbage(start, _TOMBSTONES_AT_ONCE):
+        while rows := state.garbage(start, _TOMBSTONES_AT_ONCE):
             tombstones: list[Record] = [(key, None, NO_HEADERS) for key, _ in rows]
             await sender.send("facts", tombstones, shrink=lambda record, _: too_large.add(record[0]))
-            state.store.forget_garbage([row for row in rows if row[0] not in too_large])
+            state.forget_garbage([row for row in rows if row[0] not in too_large])
             start = rows[-1][0] + b"\0"
         await asyncio.sleep(1)
 

@@ -7,9 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from time import perf_counter
+from typing import Any
 
 import msgspec
 
+from streamer.engine import Change
 from streamer.events import Query
 from streamer.events.answers import dated_list
 from streamer.kafka.partitioning import partition_of
@@ -17,12 +19,9 @@ from streamer.kafka.publish.budget import Budget
 from streamer.kafka.publish.published import Partition, follow, summary_of
 from streamer.kafka.publish.schedule import Schedule
 from streamer.kafka.sender import Record, Sender, TooLargeError
-from streamer.rank import recommend_with_neighbors
 from streamer.service import Service
 from streamer.service.metrics import seconds_since
 from streamer.settings import Broker, Work
-from streamer.store.codec import pack, unpack
-from streamer.store.store import Change
 
 _SLICE_SECONDS = 0.0003
 _LINGER_SECONDS = 0.015
@@ -63,7 +62,7 @@ class Publisher:
 
     def __init__(self, service: Service, broker: Broker, sender: Sender, work: Work) -> None:
         self._service = service
-        self._state = service.state
+        self._engine = service.engine
         self._broker = broker
         self._sender = sender
         self._count = sender.partitions("recommendations")
@@ -79,7 +78,7 @@ class Publisher:
         """When the posts arrived that each author's list does not reflect yet."""
         self._timed_posts = 0
         self._withdrawn: set[str] = set()
-        self._state.listeners.append(self._on_change)
+        self._engine.subscribe(self._on_change)
         for outcome in ("published", "unchanged", "erased"):
             service.metrics.lists.labels(outcome)
         service.metrics.oldest_list.set_function(self._schedule.age)
@@ -98,11 +97,10 @@ class Publisher:
 
     def _everyone(self) -> Iterator[str]:
         """Every user, then the erased who still have a list. An empty name is a pause in looking for those."""
-        index = self._state.index
-        yield from index.users() if self.owned else ()
+        yield from self._engine.each_user() if self.owned else ()
         for partition in list(self.owned.values()):
             for count, user in enumerate(list(partition.last), 1):
-                if not index.has_user(user):
+                if not self._engine.has_user(user):
                     yield user
                 elif count % _CHECKED_AT_ONCE == 0:
                     yield ""
@@ -131,7 +129,7 @@ class Publisher:
 
     async def run(self) -> None:
         """Authors are served at once. The rest, and everyone under a backlog, get a share of the time."""
-        schedule, ratings = self._schedule, self._state.ratings
+        schedule, upkeep = self._schedule, self._engine.upkeep
         self._service.spawn(self._keep_sending())
         while True:
             if self._withdrawn:
@@ -140,7 +138,7 @@ class Publisher:
                     schedule.hurry(partition.listing(items))
             backlog, rest = self._service.backlog, self._budget.rest()
             # A pass that ended before the re-scoring did would leave old lists.
-            routine = rest <= 0 and not schedule.idle and not ratings.rescoring
+            routine = rest <= 0 and not schedule.idle and not upkeep.rescoring
             if not all(partition.read for partition in self.owned.values()):
                 await self._sleep(None)
             elif backlog and rest > 0:
@@ -175,22 +173,20 @@ class Publisher:
     def _refresh(self, take: Callable[[], str | None], *, authors: bool) -> float:
         """One slice of users. Returns the time that it took."""
         started, lists = perf_counter(), self._lists
-        neighbor_rows: list[tuple[bytes, bytes]] = []
+        neighbors: dict[str, Any] = {}
         while perf_counter() - started < _SLICE_SECONDS and (user := take()):
-            key = user.encode()
-            number = partition_of(key, self._count)
+            number = partition_of(user.encode(), self._count)
             waited = self._arrivals.pop(user, ())
             self._timed_posts -= len(waited)
-            if authors:
-                self._suggest_stored_neighbors(key)
+            if authors and self._schedule.wants_suggestions:
+                self._schedule.suggest(self._engine.log.saved_neighbors(user))
             if partition := self.owned.get(number):
                 lists.arrivals += waited
-                if record := self._record_for(user, partition, neighbor_rows, suggest=authors):
+                if record := self._record_for(user, partition, neighbors, suggest=authors):
                     lists.records.setdefault(number, []).append(record)
                 lists.outcomes["unchanged" if not record else "published" if record[1] else "erased"] += 1
-        if neighbor_rows:
-            with self._state.store.tables.batch() as batch:
-                batch.put("neighbors", neighbor_rows)
+        if neighbors:
+            self._engine.log.save_neighbors(neighbors)
         return perf_counter() - started
 
     async def _keep_sending(self) -> None:
@@ -208,25 +204,19 @@ class Publisher:
                 metrics.published.observe(seconds_since(lists.arrivals))
             lists.sent.set()
 
-    def _suggest_stored_neighbors(self, key: bytes) -> None:
-        if self._schedule.wants_suggestions and (row := self._state.store.tables.get("neighbors", [key])[0]):
-            self._schedule.suggest(unpack(row)[0])
-
     def _record_for(
-        self, user: str, partition: Partition, neighbor_rows: list[tuple[bytes, bytes]], *, suggest: bool
+        self, user: str, partition: Partition, neighbors: dict[str, Any], *, suggest: bool
     ) -> Record | None:
         """A new list, or a tombstone, unless the topic already says the same."""
-        index, method, key = self._state.index, self._query.method, user.encode()
-        if not index.has_user(user):
+        method, key = self._query.method, user.encode()
+        if not self._engine.has_user(user):
             return (key, None, partition.headers) if partition.last.pop(user, None) else None
-        items, neighbors = recommend_with_neighbors(index, user, self._query, _STORED_NEIGHBORS)
-        names = [index.user_ids[number] for number in neighbors["user"].tolist()]
+        items, names, statistics = self._engine.list_with_neighbors(user, self._query, _STORED_NEIGHBORS)
         if suggest:
             self._schedule.suggest(names)
         summary = summary_of(method, items)
         if partition.last.get(user) == summary:
             return None
         partition.last[user] = summary
-        statistics = [neighbors[name].tobytes() for name in ("overlap", "similarity", "tie")]
-        neighbor_rows.append((key, pack((names, *statistics))))
+        neighbors[user] = names, statistics
         return key, msgspec.json.encode(dated_list(user, method, items)), partition.headers

@@ -8,7 +8,6 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
-from streamer.engine.scorers import setting_facts
 from streamer.engine.status import ScorerStatus, Status
 from streamer.ingest import Layout
 from streamer.web.api.answers import json_response
@@ -63,7 +62,7 @@ async def train(service: ReadyService) -> Trained:
     result = await service.trainer.train()
     return {
         "adopted": result.adopted,
-        "version": service.state.scorers.version,
+        "version": service.engine.converter.versions.chosen,
         "posts": result.posts,
         "error": result.error,
         "previous_error": result.previous_error,
@@ -76,8 +75,8 @@ async def train(service: ReadyService) -> Trained:
 async def change_converter(service: ReadyService, body: JsonBody) -> Response:
     """Turn training on or off, or go to another version of the converter."""
     change = _changes.read(body)
-    service.state.scorers.check_has(change.version)
-    await service.configure(setting_facts(training=change.training, version=change.version))
+    versions = service.engine.converter.versions
+    await service.configure(versions.choosing(training=change.training, version=change.version))
     return json_response(service.engine.status()["scorer"])
 
 

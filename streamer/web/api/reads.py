@@ -98,7 +98,7 @@ async def recommend(service: ReadyService, user: PathId, query: Annotated[ListQu
 @router.get("/users/{user}", response_model=Profile, summary="A user's mean and ratings")
 async def profile(service: ReadyService, user: PathId) -> Response:
     """The mean is weighted, and the ratings are the newest 1,000."""
-    if not service.state.index.has_user(user):
+    if not service.engine.has_user(user):
         raise HttpError(404, "nothing is stored of this user")
     return json_response(service.engine.profile(user))
 
@@ -141,7 +141,7 @@ async def similar(service: ReadyService, item: PathId, query: Annotated[ReaderQu
 )
 async def score(service: ReadyService, body: JsonBody) -> Response:
     """Turn a text, or an array of them, into stars and a confidence. Stores nothing."""
-    scorer = service.state.scorers.current
+    scorer = service.engine.scorers.current
     scores = AnswerParts("send fewer texts at a time")
     for number, record in enumerate(body if type(body) is list else [body], 1):
         if number > 1:

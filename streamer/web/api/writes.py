@@ -52,7 +52,7 @@ def _add_event_route(kind: Kind) -> None:
             if number % 500 == 0:
                 await asyncio.sleep(0)
         accepted = await _accept(service, events)
-        service.state.note_ignored(layout.ignored)
+        service.engine.note_ignored(layout.ignored)
         return accepted
 
     router.post(

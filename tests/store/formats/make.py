@@ -11,7 +11,6 @@ from pathlib import Path
 from streamer import Checkin, Deletion, Engine, Interaction, Item, Post, Vote
 from streamer.engine.scorers import setting_facts
 from streamer.engine.stamps import FileStamps
-from streamer.engine.training import learn_now
 from streamer.sample import Community
 from streamer.store.codec import FORMAT, encode, log_key
 from streamer.store.dump import dump
@@ -47,7 +46,7 @@ def main():
         for name, word in (("positive", "good"), ("negative", "awful")):
             (Path(scratch) / f"{name}-words.txt").write_text(word)
         with Engine(folder) as engine:
-            state = engine.state
+            state = engine._state
 
             def apply(facts):
                 state.apply(facts)
@@ -57,7 +56,7 @@ def main():
             apply(state.facts_of(events, FileStamps()(events)))
             apply(state.facts_of(UNDATED, FileStamps()(UNDATED)))
             apply(setting_facts(confidence="learned", lexicon=scratch))
-            result, facts = learn_now(state)
+            result, facts = engine.converter.fit_here()
             assert result.adopted
             apply(facts)
             state.finish_rescoring()

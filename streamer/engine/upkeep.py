@@ -1,0 +1,20 @@
+"""The work that a state leaves for later. A service does it in the background, and closing does the rest."""
+
+from streamer.engine.purge import Purge
+from streamer.engine.ratings import Ratings
+
+
+class Upkeep:
+    """`rescore` and `save` give short steps. `purge` takes erased text out of the files."""
+
+    def __init__(self, ratings: Ratings, purge: Purge) -> None:
+        self._ratings = ratings
+        self.rescore, self.save, self.purge = ratings.rescore, ratings.save, purge
+
+    @property
+    def rescoring(self) -> bool:
+        return self._ratings.rescoring
+
+    @property
+    def needs_saving(self) -> bool:
+        return self._ratings.needs_saving
