@@ -21,7 +21,7 @@ from random import Random
 from unittest.mock import patch
 
 from review_sets import read_rows
-from streamer.engine._state import State
+from streamer.engine.state import State
 from threadpoolctl import threadpool_limits
 
 from streamer.engine.reviews import ReviewRanking

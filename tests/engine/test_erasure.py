@@ -2,7 +2,7 @@ import time
 from contextlib import closing
 
 import pytest
-from streamer.engine._state import State
+from streamer.engine.state import State
 
 from streamer import Checkin, Deletion, Engine, Interaction, Item, Post, Vote
 from streamer.engine.stamps import live_stamps

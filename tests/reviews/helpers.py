@@ -1,6 +1,6 @@
 """Short ways to build a state and to ask a ranking about it."""
 
-from streamer.engine._state import State
+from streamer.engine.state import State
 
 from streamer.engine.reviews import ReviewRanking
 from streamer.engine.stamps import live_stamps

@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from streamer.engine._state import State
+from streamer.engine.state import State
 
 from streamer.engine.review_model import MODEL_FILE, load_doc2vec
 from streamer.engine.reviews import train_doc2vec
