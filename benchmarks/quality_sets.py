@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from streamer.evaluate.data import Data, gather
-from streamer.files import Reader, ReadOptions
+from streamer.ingest.file import Reader, ReadOptions
 
 _RATINGS = ["user", "item", "stars"]
 

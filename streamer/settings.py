@@ -1,4 +1,4 @@
-"""Settings of the service. Each is a flag of `streamer serve` and a STREAMER_* variable."""
+"""Settings, as the commands' flags and the STREAMER_* variables give them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -29,21 +29,39 @@ class Broker:
         return self.prefix + name
 
 
+@dataclass(frozen=True, kw_only=True)
+class FieldSettings:
+    """How a producer's fields become an event's, in a file or on a topic."""
+
+    mapping: Mapping[str, str] = field(default_factory=dict)
+    """--map: the column or dotted path of a field that goes by an unusual name."""
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    """--set: a field's value in every record."""
+    ignore: Sequence[str] = ()
+    scale: tuple[float, float] | None = None
+    """The range that the producer's stars run over."""
+    unrated: float | None = None
+    """The number that it writes for no stars."""
+
+
 @dataclass(frozen=True)
-class Sources:
+class ReadOptions(FieldSettings):
+    """How to read a file."""
+
+    columns: Sequence[str] | None = None
+    """The names of a file with no header."""
+    encoding: str = "utf-8"
+    time_format: str | None = None
+    """A strptime pattern, or `%s` for epoch seconds."""
+    delimiter: str | None = None
+
+
+@dataclass(frozen=True)
+class Sources(FieldSettings):
     """Topics that the user already has, each with its kind of event, and how to read them."""
 
     topics: Mapping[str, str] = field(default_factory=dict)
-    mapping: Mapping[str, str] = field(default_factory=dict)
-    fixed: Mapping[str, str] = field(default_factory=dict)
-    ignore: Sequence[str] = ()
-    scale: tuple[float, float] | None = None
-    unrated: float | None = None
     start: Literal["earliest", "latest"] = "earliest"
-
-    def layout(self) -> dict[str, Any]:
-        """The arguments for a Layout."""
-        return {name: getattr(self, name) for name in ("mapping", "fixed", "ignore", "scale", "unrated")}
 
 
 @dataclass(frozen=True)

@@ -31,8 +31,8 @@ def score(
     """Turn each row's text into stars and a confidence. Stores nothing."""
     from streamer.cli.output import print_rows, say
     from streamer.cli.reading import Reading
-    from streamer.cli.rows import TextRow
     from streamer.engine.offline import stored_scorers
+    from streamer.events.queries import TextRow
 
     scorers = stored_scorers(data)
     scorers.update(scorer.facts())

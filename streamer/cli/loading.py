@@ -14,7 +14,8 @@ from streamer.cli.reading import Reading
 from streamer.engine.scorers import checked
 from streamer.engine.stamps import FileStamps, Stamp
 from streamer.events import Event
-from streamer.files import Reader, ReadOptions, Refusal, Rereadable
+from streamer.files import Rereadable
+from streamer.ingest.file import Reader, ReadOptions, Refusal
 from streamer.service.jobs import Job
 from streamer.store.dump import read_dump
 

@@ -12,10 +12,9 @@ import typer
 
 from streamer import choices
 from streamer.errors import StreamerError
-from streamer.settings import Broker, SaslMechanism
+from streamer.settings import Broker, ReadOptions, SaslMechanism
 
 if TYPE_CHECKING:
-    from streamer.files import ReadOptions
     from streamer.store.facts import ScorerFact
 
 T = TypeVar("T")
@@ -113,9 +112,7 @@ class FileFlags(FieldFlags):
     time_format: Annotated[str | None, typer.Option(help="How dates are written, such as %d/%m/%Y.")] = None
     refused: Annotated[Path | None, typer.Option(help="Save refused rows here.", metavar="FILE")] = None
 
-    def options(self) -> "ReadOptions":
-        from streamer.files import ReadOptions
-
+    def options(self) -> ReadOptions:
         return ReadOptions(
             columns=[name.strip() for name in self.columns.split(",")] if self.columns else None,
             encoding=self.encoding,

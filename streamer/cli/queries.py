@@ -111,8 +111,8 @@ def predict(
     """Predict the stars for each row's user and item."""
     from streamer.cli.output import print_rows
     from streamer.cli.reading import Reading
-    from streamer.cli.rows import PairRow
     from streamer.engine import Engine
+    from streamer.events.queries import PairRow
 
     with Reading(reading) as rows, Engine(data, read_only=True) as engine:
         pairs = ((row.user, row.item) for batch in rows.rows(file, PairRow) for row in batch)

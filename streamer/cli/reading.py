@@ -13,8 +13,9 @@ from pydantic import BaseModel
 from streamer.cli.options import FileFlags
 from streamer.cli.output import progress_bar, say
 from streamer.errors import StreamerError
-from streamer.files import Reader, Refusal, open_output
+from streamer.files import open_output
 from streamer.files.writing import blaming
+from streamer.ingest.file import Reader, Refusal
 
 SOME_REFUSED = 3
 """The exit status when the work was done but for some rows."""

@@ -30,7 +30,7 @@ def start_logging() -> None:
 
 
 def connect(broker: Broker, sources: Sources) -> "Cluster":
-    from streamer.kafka.agents.inputs import source_layouts
+    from streamer.ingest.sources import source_layouts
     from streamer.kafka.cluster import prepare
 
     @cache  # each cause is said once

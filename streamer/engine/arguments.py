@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, NonNegativeInt, StrictStr, TypeAdapter, Va
 from streamer.errors import StreamerError
 from streamer.events import MODELS, Event, Query
 from streamer.events.fields import Id
-from streamer.events.refusals import refusal
+from streamer.ingest.validate import refusal
 
 _EVENTS = set(MODELS.values())
 

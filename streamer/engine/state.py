@@ -16,7 +16,7 @@ from streamer.engine.untimed import Untimed
 from streamer.errors import StreamerError
 from streamer.events import Event
 from streamer.index import Index
-from streamer.ingest.layout import MAX_IGNORED_NAMES
+from streamer.ingest.mapping import MAX_IGNORED_NAMES
 from streamer.store.codec import pack
 from streamer.store.facts import UNTIMED, DeletionFact, Fact, ItemFact, PostFact
 from streamer.store.store import Change, Store

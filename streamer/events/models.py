@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_serializer, model_validator
 
 from streamer.choices import Action, Kind
+from streamer.events.actions import ACTION_FIELDS, action_named, is_about_an_action
 from streamer.events.fields import (
     Categories,
     Confidence,
@@ -19,7 +20,6 @@ from streamer.events.fields import (
     Word,
     read_number,
 )
-from streamer.events.names import ACTION_FIELDS, action_named, is_about_an_action
 from streamer.events.values import plain
 
 

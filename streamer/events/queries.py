@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
 
 from streamer.choices import Method
-from streamer.events.fields import MAX_K, Id, Latitude, Longitude
+from streamer.events.fields import MAX_K, Id, Latitude, Longitude, Text
 from streamer.events.values import plain
 
 MAX_OFFSET = 10_000
@@ -63,3 +63,19 @@ class Request(Query):
 
     id: Id
     user: Id
+
+
+class TextRow(BaseModel):
+    """A row for `streamer score`. The text's column must be there, but may be blank. The ids label the output."""
+
+    text: Text | None = None
+    user: Id | None = None
+    item: Id | None = None
+    id: Id | None = None
+
+
+class PairRow(BaseModel):
+    """A row for `streamer predict`."""
+
+    user: Id
+    item: Id

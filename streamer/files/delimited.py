@@ -6,12 +6,10 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 
 from streamer.errors import RefusedError
-from streamer.events.fields import MAX_RECORD_BYTES
-from streamer.events.names import fold
 from streamer.files.header import WHOLE_LINE, Header, split
-from streamer.files.rows import Broken, Row, Rows
+from streamer.files.rows import MAX_RECORD_BYTES, Broken, Row, Rows, check_size
 from streamer.files.source import Source
-from streamer.ingest.layout import check_size
+from streamer.folding import fold
 
 _ONE_WORD = re.compile(r"\S+\n?")
 _INCHES = re.compile(r'(^|[ ,;|])\d+(\.\d+)?"')

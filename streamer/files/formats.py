@@ -4,17 +4,12 @@ from collections.abc import Callable, Iterator, Set
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from pydantic import BaseModel
-
-from streamer.events import Deletion, Item, Post
-from streamer.events.fields import MAX_RECORD_BYTES
 from streamer.files.delimited import Table
 from streamer.files.header import find_header
-from streamer.files.kinds import known_names
-from streamer.files.records import Document, is_document, is_json_lines, json_lines
-from streamer.files.rows import ReadOptions, Rows
+from streamer.files.records import Document, Wrapper, is_document, is_json_lines, json_lines
+from streamer.files.rows import MAX_RECORD_BYTES, Rows
 from streamer.files.source import Source
-from streamer.files.wrappers import find_wrapper
+from streamer.settings import ReadOptions
 
 T = TypeVar("T")
 
@@ -48,18 +43,18 @@ def take(source: Source, items: Iterator[T], count: int, size: int = SAMPLE_BYTE
     return taken
 
 
-def open_rows(source: Source, options: ReadOptions, model: type[BaseModel] | None) -> Opened:
-    known = known_names(model, options)
+def open_rows(
+    source: Source, options: ReadOptions, known: Set[str], find_wrapper: Callable[[str], Wrapper | None]
+) -> Opened:
+    """`known` holds the folded names that a header may use. `find_wrapper` is shown the start of a JSON object."""
     if source.head.startswith(b"PAR1"):
         return _parquet(source, known, options)
     pieces = source.pieces(options.encoding)
     first = take(source, pieces, HEADER_WITHIN_LINES)
     start = "".join(first)
-    # What a wrapper says beside its list could narrow a deletion.
-    if start.lstrip().startswith("{") and model is not Deletion:
+    if start.lstrip().startswith("{"):
         first += take(source, pieces, SAMPLE_RECORDS, MAX_RECORD_BYTES)
-        wrapper = find_wrapper(source, "".join(first), options, model is Post)
-        if wrapper and not (model is Item and wrapper.shared):
+        if wrapper := find_wrapper("".join(first)):
             return _sampled(source, Document(source, chain(first, pieces)).rows(wrapper))
     pieces = chain(first, pieces)
     if is_document(start):

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from streamer.errors import StreamerError
-from streamer.events.names import fold
-from streamer.files.rows import ReadOptions
 from streamer.files.source import Source
+from streamer.folding import fold
+from streamer.settings import ReadOptions
 
 WHOLE_LINE = "\x1f"
 """The delimiter of a file with one column, whose commas are all text."""

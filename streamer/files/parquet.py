@@ -12,10 +12,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from streamer.errors import StreamerError
-from streamer.events.fields import MAX_RECORD_BYTES
-from streamer.events.names import fold
-from streamer.files.rows import Rows
+from streamer.files.rows import MAX_RECORD_BYTES, Rows
 from streamer.files.source import BOMB_BYTES, BOMB_RATIO, CHUNK, Source
+from streamer.folding import fold
 
 READ_ROWS = 256
 WRITE_ROWS = 20_000

@@ -5,18 +5,35 @@ import json
 import re
 import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
+
+from pydantic_core import from_json
 
 from streamer.errors import RefusedError, StreamerError
-from streamer.events.fields import MAX_RECORD_BYTES
-from streamer.files.rows import Broken, Row, Rows
+from streamer.files.rows import MAX_RECORD_BYTES, Broken, Row, Rows, check_size
 from streamer.files.source import Source
-from streamer.files.wrappers import Wrapper
-from streamer.ingest.layout import parse_json
 
 _ONE_A_LINE = re.compile(r"^\ufeff?\{.*\}[ \t]*$", re.MULTILINE)
 _DOCUMENT = re.compile(r"\s*(\[\s*([\[{]|\]\s*\Z|\Z)|\{\s*\n(?!\{))")
 _SPACE = re.compile(r"[\s\ufeff]*")
+
+
+class Wrapper(NamedTuple):
+    """`path` leads to the list. `shared` names what the wrapper says for all its records: their user or item."""
+
+    path: list[str]
+    shared: list[str]
+
+
+def parse_json(data: bytes | str | None) -> Any:
+    """The JSON value in one record."""
+    if not data:
+        raise RefusedError("the record is empty")
+    check_size(data)
+    try:
+        return from_json(data, cache_strings="keys")
+    except ValueError as error:
+        raise RefusedError("the record is not JSON", str(error).replace("line 1 column", "column")) from None
 
 
 def is_document(start: str) -> bool:

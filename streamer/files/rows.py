@@ -1,38 +1,11 @@
-"""What passes between the commands, the reader and the file formats."""
+"""The rows that every format gives, and the limit on their size."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from streamer.errors import RefusedError
 
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """The flags that say how to read a file."""
-
-    columns: Sequence[str] | None = None
-    """--columns: the names of a file with no header."""
-    mapping: Mapping[str, str] = field(default_factory=dict)
-    """--map: a field's column or dotted path."""
-    fixed: Mapping[str, str] = field(default_factory=dict)
-    """--set: a field's value in every row."""
-    ignore: Sequence[str] = ()
-    scale: tuple[float, float] | None = None
-    unrated: float | None = None
-    encoding: str = "utf-8"
-    time_format: str | None = None
-    """--time-format: a strptime pattern, or `%s` for epoch seconds."""
-    delimiter: str | None = None
-
-
-class Refusal(NamedTuple):
-    """A row that was left out. `record` is a string where the row could not be split into named values."""
-
-    line: int
-    cause: str
-    message: str
-    record: dict[str, Any] | str
+MAX_RECORD_BYTES = 1_000_000
 
 
 class Broken(NamedTuple):
@@ -47,3 +20,11 @@ Row = list[str] | dict[str, Any] | Broken
 
 Rows = Iterator[tuple[int, Row]]
 """Each row with the line on which it starts. Parquet counts rows instead."""
+
+
+def check_size(data: bytes | str) -> None:
+    """Refuses a record that is past the limit, which is counted in bytes of UTF-8."""
+    if len(data) > MAX_RECORD_BYTES // 4:
+        size = len(data.encode(errors="replace") if isinstance(data, str) else data)
+        if size > MAX_RECORD_BYTES:
+            raise RefusedError("the record is too large: the limit is 1 MB", f"{size:,} bytes")

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, Any, Self
 
 from streamer.errors import StreamerError
-from streamer.events.fields import MAX_RECORD_BYTES
+from streamer.files.rows import MAX_RECORD_BYTES
 
 CHUNK = 1 << 16
 MAX_DUMP_LINE = 4 * MAX_RECORD_BYTES

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import os
+import re
 import secrets
 import shutil
 import sys
@@ -15,8 +16,10 @@ from typing import IO, Any, cast
 from pydantic_core import to_json
 
 from streamer.errors import StreamerError
-from streamer.files.cells import FORMULA
 from streamer.files.source import CHUNK
+
+FORMULA = re.compile(r"'*(\s*[-=+@＝＋－＠]|[\t\r])")
+"""The start of a cell that is written with one more apostrophe, so that no spreadsheet runs it."""
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 

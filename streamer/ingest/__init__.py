@@ -1,5 +1,6 @@
-"""From a record to an event. Files, Kafka and HTTP all read their records here."""
+"""From a record to an event: `decode`, `mapping`, `validate`. A `Layout` takes those steps for one producer."""
 
-from streamer.ingest.layout import Layout, parse_json
+from streamer.files.records import parse_json
+from streamer.ingest.layout import Layout
 
 __all__ = ["Layout", "parse_json"]

@@ -11,9 +11,10 @@ from aiokafka import TopicPartition
 
 from streamer.engine import Engine
 from streamer.errors import StreamerError
+from streamer.ingest.sources import source_layouts
 from streamer.kafka.agents.arrivals import Arrivals
 from streamer.kafka.agents.gaps import Gaps
-from streamer.kafka.agents.inputs import own_layouts, source_layouts
+from streamer.kafka.agents.inputs import own_layouts
 from streamer.kafka.agents.outbox import Outbox, deliver
 from streamer.kafka.agents.prediction import PredictionAgent
 from streamer.kafka.agents.scoring import ScoringAgent

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from streamer.errors import RefusedError
 from streamer.events import Deletion, Post, Vote
 from streamer.ingest import Layout
-from streamer.ingest.layout import shared_layout
+from streamer.ingest.sources import shared_layout
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_the_id_that_sources_share_is_a_deletions_post():
     assert post.read({"user": "a", "item": "i", "said": "Good", "reviewUuid": "r1"}).id == "r1"
     assert deletion.read({"user_id": "a", "reviewUuid": "r1"}) == Deletion(user="a", post="r1")
     assert deletion.read({"user_id": "a"}) == Deletion(user="a")
-    assert vote.mapping == {}
+    assert vote.fields.mapping == {}
 
 
 def test_a_deletion_that_is_written_out_can_be_read_again():

@@ -13,17 +13,6 @@ TEXTS = ["=1+1", "+1", "-ish", "@all", "'=quoted", "'tis", 'Two\nlines, "é"']
 ROWS = [{"user": "-Kx", "item": "007", "text": text, "stars": 4.5, "left out": 1} for text in TEXTS]
 
 
-@pytest.mark.parametrize(
-    "name", ["a.csv", "a.TSV", "a.jsonl", "a.parquet", "a.csv.gz", "a.jsonl.gz", "a.parquet.gz"]
-)
-def test_what_is_written_reads_back_the_same(tmp_path, read, name):
-    assert write_table(tmp_path / name, iter(ROWS), FIELDS) == len(ROWS)
-    assert (tmp_path / name).read_bytes().startswith(b"\x1f\x8b") == name.endswith(".gz")
-    outcome = read(tmp_path / name)
-    assert outcome.values(*FIELDS) == [("-Kx", "007", text, 4.5) for text in TEXTS]
-    assert outcome.reader.ignored == set()
-
-
 def test_text_is_no_formula_and_numbers_stay_numbers(tmp_path):
     row = {"a": "=cmd()", "b": "\t=1", "c": " @x", "d": -1.5, "e": None, "f": {"items": ["=x"]}}
     write_table(path := tmp_path / "a.csv", [row], list(row))

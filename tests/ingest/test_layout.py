@@ -2,9 +2,9 @@ import pytest
 
 from streamer.errors import RefusedError, StreamerError
 from streamer.events import MODELS, Interaction, Post
-from streamer.events.names import names_of
 from streamer.ingest import Layout, parse_json
-from streamer.ingest.layout import MAX_IGNORED_NAMES
+from streamer.ingest.mapping import MAX_IGNORED_NAMES
+from streamer.ingest.names import names_of
 
 POST = {"user": "u", "item": "i", "stars": 4}
 

@@ -1,58 +1,30 @@
 """From a Kafka record to an event and its stamp, or to a dead letter."""
 
-import re
 from typing import Any
 
 from streamer.engine.stamps import Stamp
-from streamer.errors import RefusedError, StreamerError
+from streamer.errors import RefusedError
 from streamer.events import MODELS, Deletion, Event, Kind
-from streamer.ingest import Layout, parse_json
-from streamer.ingest.layout import shared_layout
+from streamer.ingest import Layout
 from streamer.kafka.compat.records import MAX_BATCH_BYTES, Unreadable
 from streamer.kafka.sender import Headers
 from streamer.kafka.topics import INPUTS
-from streamer.settings import Broker, Sources
+from streamer.settings import Broker
 from streamer.units import DAY, UNDATED, now
 
 STAMP_HEADER = "streamer.stamp"
 """Carries a file row's stamp, so that a row with no time is as undated through Kafka as it is without."""
-
-_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-
-
-class BinaryError(RefusedError):
-    """A record in some binary encoding."""
 
 
 def own_layouts(broker: Broker) -> dict[str, tuple[Kind, Layout[Any]]]:
     return {broker.topic(name): (kind, Layout(MODELS[kind])) for name, kind in INPUTS.items()}
 
 
-def source_layouts(sources: Sources) -> dict[str, tuple[Kind, Layout[Any]]]:
-    """With sources of several kinds, each takes those of the mapped fields that it has."""
-    kinds: dict[str, Any] = dict(sources.topics)
-    if unknown := set(kinds.values()) - MODELS.keys():
-        raise StreamerError(f"A source's kind is one of {', '.join(MODELS)}, and not {min(unknown)!r}.")
-    models = [MODELS[kind] for kind in kinds.values()]
-    return {
-        topic: (kind, shared_layout(MODELS[kind], models, **sources.layout()))
-        for topic, kind in kinds.items()
-    }
-
-
 def read_value(value: bytes | None, layout: Layout[Any]) -> Any:
-    try:
-        parsed = parse_json(value)
-    except RefusedError:
-        if type(value) is Unreadable:
-            limit = MAX_BATCH_BYTES // 1_000_000
-            raise RefusedError(
-                f"the compressed batch that ends here inflates past {limit} MB, or is damaged"
-            ) from None
-        if value and _CONTROL_BYTE.search(value, 0, 200) and not value.lstrip().startswith((b"{", b"[")):
-            raise BinaryError("the record is not JSON", "it is binary, such as Avro or Protobuf") from None
-        raise
-    return layout.read(parsed)
+    if type(value) is Unreadable:
+        limit = MAX_BATCH_BYTES // 1_000_000
+        raise RefusedError(f"the compressed batch that ends here inflates past {limit} MB, or is damaged")
+    return layout.read_bytes(value)
 
 
 def times_of(record: Any, clock: int) -> tuple[int, int]:

@@ -11,10 +11,10 @@ from streamer.engine.stamps import Stamp
 from streamer.errors import RefusedError
 from streamer.events import Event, Kind
 from streamer.ingest import Layout
+from streamer.ingest.decode import BinaryError
 from streamer.kafka.agents.arrivals import Arrivals
 from streamer.kafka.agents.assistant import Assistant
 from streamer.kafka.agents.dead_letters import resent_source, send_dead_letters
-from streamer.kafka.agents.inputs import BinaryError
 from streamer.kafka.agents.offsets import Batch
 from streamer.kafka.agents.outbox import Outbox, Scored, deliver, score_records
 from streamer.kafka.log.tail import Tail

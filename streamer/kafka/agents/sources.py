@@ -6,7 +6,9 @@ from typing import Any
 from streamer.errors import RefusedError, StreamerError
 from streamer.events import Post
 from streamer.ingest import Layout
-from streamer.kafka.agents.inputs import BinaryError, read_value, source_layouts
+from streamer.ingest.decode import BinaryError
+from streamer.ingest.sources import source_layouts
+from streamer.kafka.agents.inputs import read_value
 from streamer.kafka.clients import admin, reader, started
 from streamer.kafka.topics import partitions_of
 from streamer.settings import Broker, Sources

@@ -7,8 +7,7 @@ from fastapi import Depends, Request
 from pydantic_core import from_json
 
 from streamer.errors import RefusedError
-from streamer.events.fields import MAX_RECORD_BYTES
-from streamer.ingest.layout import check_size
+from streamer.files.rows import MAX_RECORD_BYTES, check_size
 from streamer.web.api.errors import HttpError, in_entry
 
 MAX_BODY_BYTES = 16_000_000

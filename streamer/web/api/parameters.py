@@ -10,8 +10,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from streamer.errors import RefusedError
 from streamer.events.fields import MAX_ID_BYTES, read_id
-from streamer.events.names import fold, names_of
-from streamer.events.refusals import refusal
+from streamer.folding import fold
+from streamer.ingest.names import names_of
+from streamer.ingest.validate import refusal
 
 PathId = Annotated[str, Path(min_length=1, max_length=MAX_ID_BYTES)]
 

@@ -1,27 +1,25 @@
 """Finds the list of records in an object that only wraps it, as the answers of web APIs do."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic_core import from_json
 
-from streamer.events.names import fold, names_of
-from streamer.files.rows import ReadOptions
+from streamer.events import Deletion, Item, Post
+from streamer.files.records import Wrapper
 from streamer.files.source import Source
+from streamer.folding import fold
+from streamer.ingest.names import names_of
+from streamer.settings import ReadOptions
 
 _DEEPEST = 3
 _TELLING = ("user", "item", "text", "stars", "title", "to", "post", "value")
 
 
-class Wrapper(NamedTuple):
-    """`path` leads to the list. `shared` names what the wrapper says for all its records: their user or item."""
-
-    path: list[str]
-    shared: list[str]
-
-
-def find_wrapper(source: Source, start: str, options: ReadOptions, are_posts: bool) -> Wrapper | None:
-    """`start` is the beginning of the file. An item with its reviews is a wrapper only if `are_posts`."""
+def find_wrapper(source: Source, options: ReadOptions, model: type | None, start: str) -> Wrapper | None:
+    """`start` is the beginning of the file. An item with its reviews is a wrapper only of posts."""
+    if model is Deletion:  # what a wrapper says beside its list could narrow a deletion
+        return None
     try:
         outer = from_json(start, allow_partial=True)
     except ValueError:
@@ -41,7 +39,7 @@ def find_wrapper(source: Source, start: str, options: ReadOptions, are_posts: bo
     if most < 2:
         return None
     own = fields({name: value for name, value in outer.items() if name != paths[0][0]})
-    is_described_item = are_posts and not own.keys() & {"user", "text"}
+    is_described_item = model is Post and not own.keys() & {"user", "text"}
     is_record = len(own) > 1 or bool(
         own.keys() & {"text", "stars"} and {"user", "item"} <= options.fixed.keys()
     )
@@ -52,7 +50,8 @@ def find_wrapper(source: Source, start: str, options: ReadOptions, are_posts: bo
         raise source.fault(
             f"has two lists that could hold its records, {first!r} and {second!r}: save each apart."
         )
-    return Wrapper(paths[0], [own[field] for field in ("user", "item") if field in own])
+    shared = [own[field] for field in ("user", "item") if field in own]
+    return None if model is Item and shared else Wrapper(paths[0], shared)
 
 
 def _lists(record: dict[str, Any], above: list[str]) -> Iterator[tuple[list[str], dict[str, Any]]]:

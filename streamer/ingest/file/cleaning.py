@@ -8,15 +8,14 @@ from typing import Any
 
 from streamer.errors import RefusedError
 from streamer.events.fields import read_helpful, read_number
-from streamer.files.dates import Dates
 from streamer.files.records import python_literal
+from streamer.files.writing import FORMULA
+from streamer.ingest.file.dates import Dates
 
 Cleaner = Callable[[Any], Any]
 """From a value in a file to one for the model, or None where it is absent. May raise RefusedError."""
 
 ID_FIELDS = frozenset({"user", "item", "id", "to", "post"})
-FORMULA = re.compile(r"'*(\s*[-=+@＝＋－＠]|[\t\r])")
-"""The start of a cell that is written with one more apostrophe, so that no spreadsheet runs it."""
 
 _NO_VALUE = frozenset({"", "NULL", "\\N", "#N/A", "NaN", "<NA>"})
 _NO_NUMBER = frozenset(
@@ -46,7 +45,7 @@ class OtherScaleError(RefusedError):
         self.top = top
 
 
-class Cells:
+class Cleaners:
     """The cleaner of each field of one file.
 
     `delimiter` is None for JSON and Parquet, whose strings are taken as they are. `lists` names the fields

@@ -8,10 +8,11 @@ from typing import Any
 from streamer.errors import RefusedError
 from streamer.events import MODELS, Checkin, Item, Post
 from streamer.events.fields import read_id, read_number, read_time
-from streamer.events.names import fold, names_of
-from streamer.files.cells import Cells
-from streamer.files.dates import DateOrderError
-from streamer.ingest import Layout
+from streamer.folding import fold
+from streamer.ingest.file.cleaning import Cleaners
+from streamer.ingest.file.dates import DateOrderError
+from streamer.ingest.mapping import FieldMap
+from streamer.ingest.names import names_of
 from streamer.units import DAY
 
 _OF_BOOKS = {"bookid", "isbn", "isbn13", "publisher", "myrating"}
@@ -25,36 +26,38 @@ _RATING = re.compile(r"stars|rating")
 _DATED = re.compile(r"date|time|(ed|at|on)$")
 
 
-class Doubts:
-    """`sample` holds the first rows by column name. A column that --map names is never doubted."""
+class Ambiguities:
+    """`sample` holds the first rows by column name. A column that --map names is never ambiguous."""
 
-    def __init__(self, layout: Layout, names: Sequence[str], sample: Sequence[dict], cells: Cells) -> None:
-        self._layout, self._names, self._sample, self._cells = layout, names, sample, cells
-        self._chosen = dict(layout.columns(names))
+    def __init__(
+        self, fields: FieldMap, names: Sequence[str], sample: Sequence[dict], cleaners: Cleaners
+    ) -> None:
+        self._fields, self._names, self._sample, self._cleaners = fields, names, sample, cleaners
+        self._chosen = dict(fields.columns(names))
         self._unused = [
-            name for name in names if name not in self._chosen.values() and not layout.ignores(name)
+            name for name in names if name not in self._chosen.values() and not fields.ignores(name)
         ]
 
     def of_columns(self) -> Iterator[str]:
-        """Each doubt, as what to say of the file."""
-        model = self._layout.model
+        """Each ambiguity, as what to say of the file."""
+        model = self._fields.model
         for field in (
             ("user", "item", "text", "stars", "time", "id") if model in MODELS.values() else ["text"]
         ):
-            if field in self._chosen and field not in self._layout.mapping:
+            if field in self._chosen and field not in self._fields.mapping:
                 yield from self._rivals(field)
         if model in (Post, Checkin):
-            if "user" in self._chosen and "user" not in self._layout.mapping:
+            if "user" in self._chosen and "user" not in self._fields.mapping:
                 yield from self._not_one_person(self._chosen["user"])
-            if "stars" in self._chosen and "stars" not in self._layout.mapping:
+            if "stars" in self._chosen and "stars" not in self._fields.mapping:
                 yield from self._rival_ratings(self._chosen["stars"])
                 yield from self._average(self._chosen["stars"])
-        if model is Post and not {"time", "id"} & {*self._chosen, *self._layout.mapping, *self._layout.fixed}:
+        if model is Post and not {"time", "id"} & {*self._chosen, *self._fields.mapping, *self._fields.fixed}:
             yield from self._unread_dates()
 
     def of_kind(self) -> Iterator[str]:
         """Reviews whose columns are not known look like a catalogue."""
-        if self._layout.model is Item and any(map(self._tells_of_reviews, self._unused)):
+        if self._fields.model is Item and any(map(self._tells_of_reviews, self._unused)):
             yield (
                 "could hold items or reviews of them: give --kind item, or --kind post with a --map "
                 "for each column that is not known."
@@ -73,8 +76,8 @@ class Doubts:
         )
 
     def _rivals(self, field: str) -> Iterator[str]:
-        chosen, *others = self._layout.candidates(field, self._names)
-        likely = names_of(self._layout.model.__name__, field, last_resorts=False)
+        chosen, *others = self._fields.candidates(field, self._names)
+        likely = names_of(self._fields.model.__name__, field, last_resorts=False)
         for other in others:
             is_last_resort = fold(other) not in likely or fold(other) in ("source", "id")
             if self._differ(field, chosen, other, is_last_resort):
@@ -172,15 +175,15 @@ class Doubts:
         return len(dict(pairs)) == len(pairs)
 
     def _of(self, field: str) -> list[Any]:
-        if field in self._layout.fixed:
-            return [self._layout.fixed[field]] * len(self._sample)
+        if field in self._fields.fixed:
+            return [self._fields.fixed[field]] * len(self._sample)
         if field in self._chosen:
             return self._values(field, self._chosen[field])
-        return [repr(self._layout.followed(row).get(field)) for row in self._sample]
+        return [repr(self._fields.followed(row).get(field)) for row in self._sample]
 
     def _values(self, field: str, name: str) -> list[Any]:
         """A column read as the field, with None for what could not be one."""
-        clean, read = self._cells.cleaner(field), _READERS.get(field, read_id)
+        clean, read = self._cleaners.cleaner(field), _READERS.get(field, read_id)
         values: list[Any] = [None] * len(self._sample)
         for at, row in enumerate(self._sample):
             with suppress(ValueError, RefusedError, DateOrderError):

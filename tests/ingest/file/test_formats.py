@@ -11,7 +11,8 @@ import pytest
 
 from streamer.errors import StreamerError
 from streamer.events import Post
-from streamer.files import Reader, ReadOptions, open_lines
+from streamer.files import open_lines
+from streamer.ingest.file import Reader, ReadOptions
 from streamer.units import iso
 
 RECORDS = [{"user": f"u{n}", "item": n, "text": f"Café {n}"} for n in range(5)]

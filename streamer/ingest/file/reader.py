@@ -8,29 +8,48 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from streamer.errors import RefusedError
 from streamer.events import Deletion, Interaction, Post
-from streamer.events.names import ACTION_FIELDS, action_named
-from streamer.files.cells import ID_FIELDS, Cells, OtherScaleError
-from streamer.files.dates import DateOrderError, Dates, is_time_of_day
-from streamer.files.doubts import Doubts
+from streamer.events.actions import ACTION_FIELDS, action_named
 from streamer.files.formats import Opened, open_rows, take
-from streamer.files.kinds import check_columns, check_repeats, friends_column, implied_mapping, tell_kind
-from streamer.files.rows import Broken, ReadOptions, Refusal, Row
-from streamer.files.scale import scale_fault
+from streamer.files.rows import Broken, Row
 from streamer.files.source import Rereadable, Source
-from streamer.ingest import Layout
+from streamer.ingest.file.ambiguity import Ambiguities
+from streamer.ingest.file.cleaning import ID_FIELDS, Cleaners, OtherScaleError
+from streamer.ingest.file.dates import DateOrderError, Dates, is_time_of_day
+from streamer.ingest.file.kinds import (
+    check_columns,
+    check_repeats,
+    friends_column,
+    implied_mapping,
+    known_names,
+    tell_kind,
+)
+from streamer.ingest.file.scale import scale_fault
+from streamer.ingest.file.wrappers import find_wrapper
+from streamer.ingest.mapping import FieldMap
+from streamer.ingest.validate import validate
+from streamer.settings import ReadOptions
 
 BATCH_BYTES = 16_000_000
 DATE_SEARCH_ROWS = 50_000
 
 _HAS_CLOCK = re.compile(r":|\d{9}")
 _DUMP = re.compile(rb'(\xef\xbb\xbf)?\{\s*"streamer_dump"\s*:')
+
+
+class Refusal(NamedTuple):
+    """A row that was left out. `record` is a string where the row could not be split into named values."""
+
+    line: int
+    cause: str
+    message: str
+    record: dict[str, Any] | str
 
 
 class Reader:
@@ -108,7 +127,7 @@ class Reader:
 
     def _count_stars(self) -> Counter[float]:
         at = next((at for field, at, _ in self._cells if field == "stars"), 0)
-        clean, pick = self._cleaner("stars"), self._layout.pick
+        clean, pick = self._cleaner("stars"), self._fields.pick
         stars: Counter[Any] = Counter()
         for _, row in self._rows:
             if not isinstance(row, Broken):
@@ -122,7 +141,9 @@ class Reader:
 
     def _prepare(self, model: type[BaseModel] | None) -> None:
         source, options = self._source, self._options
-        opened = open_rows(source, options, model)
+        opened = open_rows(
+            source, options, known_names(model, options), partial(find_wrapper, source, options, model)
+        )
         self._rows, self._names, self._position = opened.rows, opened.names, opened.position
         self._ahead: deque[tuple[int, Row]] = deque()
         if model is None and not self._names:
@@ -131,39 +152,38 @@ class Reader:
             options = replace(options, mapping=implied_mapping(self._names, options) | dict(options.mapping))
         self.model = model or tell_kind(source, self._names, opened.sample, options)
         self._friends = friends_column(self._names, options) if self.model is Interaction else None
-        self._layout = self._layout_of(opened, options)
-        self.ignored = self._layout.ignored
-        columns = self._layout.columns(self._names)
+        self._fields = self._field_map(opened, options)
+        self.ignored = self._fields.ignored
+        columns = self._fields.columns(self._names)
 
         self._dates = Dates(options.time_format)
         lists, top = {"to"} if self._friends else {"categories"}, options.scale[1] if options.scale else 5
-        self._cleaner = cache(Cells(opened.delimiter, self._dates, lists, top).cleaner)
+        self._cleaner = cache(Cleaners(opened.delimiter, self._dates, lists, top).cleaner)
         self._cells = [(field, self._names.index(name), self._cleaner(field)) for field, name in columns]
         self._describe(dict(columns), opened.sample)
         self._check_columns(opened)
         # With dates of its own, so that a column that is not read settles no order of day and month.
-        cells = Cells(opened.delimiter, Dates(options.time_format), lists, top)
-        doubts = Doubts(self._layout, self._names, opened.sample, cells)
-        for doubt in chain(() if model else doubts.of_kind(), doubts.of_columns()):
-            raise source.fault(doubt)
+        cleaners = Cleaners(opened.delimiter, Dates(options.time_format), lists, top)
+        ambiguities = Ambiguities(self._fields, self._names, opened.sample, cleaners)
+        for ambiguity in chain(() if model else ambiguities.of_kind(), ambiguities.of_columns()):
+            raise source.fault(ambiguity)
         self.ignored -= {"", "_", self._clock}
         if opened.without:
             self._rows = opened.without(frozenset(self.ignored))
 
-    def _layout_of(self, opened: Opened, options: ReadOptions) -> Layout:
+    def _field_map(self, opened: Opened, options: ReadOptions) -> FieldMap:
         mapping, fixed = dict(options.mapping), dict(options.fixed)
         if self._friends:
             mapping, fixed = {"to": self._friends} | mapping, {"kind": "friend"} | fixed
         ignore = [*options.ignore, "_"] if options.columns else options.ignore
-        layout = partial(
-            Layout, self.model, fixed=fixed, ignore=ignore, scale=options.scale, unrated=options.unrated
-        )
+
+        def fields(mapping: dict[str, str]) -> FieldMap:
+            return FieldMap(self.model, replace(options, mapping=mapping, fixed=fixed, ignore=ignore))
+
         # A column that holds only the time of day goes with the column that holds the date.
-        times = layout(mapping={}).candidates("time", self._names)
+        times = fields({}).candidates("time", self._names)
         clocks = [name for name in times if _holds_times_of_day(opened.sample, name)]
-        dates = [
-            name for name in layout(mapping=mapping).candidates("time", self._names) if name not in clocks
-        ]
+        dates = [name for name in fields(mapping).candidates("time", self._names) if name not in clocks]
         if (
             clocks
             and dates
@@ -172,10 +192,10 @@ class Reader:
             )
         ):
             self._clock = clocks[0]
-        return layout(mapping=mapping | {"time": dates[0]} if clocks and dates else mapping)
+        return fields(mapping | {"time": dates[0]} if clocks and dates else mapping)
 
     def _describe(self, columns: dict[str, str], sample: list[dict]) -> None:
-        self.columns = self._layout.mapping | columns
+        self.columns = self._fields.mapping | columns
         for field in ACTION_FIELDS:
             if (name := self.columns.pop(field, None)) and any(action_named(row.get(name)) for row in sample):
                 self.columns.setdefault("action", name)
@@ -183,28 +203,29 @@ class Reader:
             self.columns["time"] += f" and {self._clock}"
 
     def _check_columns(self, opened: Opened) -> None:
-        source, layout, names = self._source, self._layout, self._names
+        source, fields, names = self._source, self._fields, self._names
         if names:
-            found = {field for field, _, _ in self._cells}.union(*map(layout.followed, opened.sample))
-            check_columns(source, layout, names, found)
+            found = {field for field, _, _ in self._cells}.union(*map(fields.followed, opened.sample))
+            check_columns(source, fields, names, found)
         if opened.delimiter or opened.position:
-            check_repeats(source, layout, names)
+            check_repeats(source, fields, names)
             if self.model is Deletion:
                 try:
-                    self._targets = layout.named_targets(dict.fromkeys(names))
+                    self._targets = fields.named_targets(dict.fromkeys(names))
                 except RefusedError as error:
                     raise source.fault(f"is refused: {error}.") from None
 
     def _events(self) -> Iterator[BaseModel]:
-        ahead, rows, build = self._ahead, self._rows, self._layout.build
+        ahead, rows, model, complete = self._ahead, self._rows, self.model, self._fields.complete
         while entry := ahead.popleft() if ahead else next(rows, None):
             line, row = entry
             try:
                 values = self._values(row)
                 if self._friends:
-                    yield from [build(values | {"to": friend}) for friend in _several(values.get("to"))]
+                    friends = _several(values.get("to"))
+                    yield from [validate(model, complete(values | {"to": friend})) for friend in friends]
                 else:
-                    yield build(values)
+                    yield validate(model, complete(values))
             except RefusedError as error:
                 self._refuse(line, row, error)
             except DateOrderError as error:
@@ -222,15 +243,15 @@ class Reader:
                 if (value := clean(row[at])) is not None:
                     values[field] = value
             return values
-        values = self._layout.named_targets(row) if self.model is Deletion else {}
-        for field, raw in self._layout.pick(row).items():
+        values = self._fields.named_targets(row) if self.model is Deletion else {}
+        for field, raw in self._fields.pick(row).items():
             if (value := self._cleaner(field)(raw)) is not None:
                 values[field] = value
         return values
 
     def _with_clock(self, row: Any) -> Any:
         """A copy of the row whose date has the time of day too."""
-        names = self._layout.mapping["time"], self._clock
+        names = self._fields.mapping["time"], self._clock
         date, clock = map(self._names.index, names) if isinstance(row, list) else names
         row = row.copy()
         with suppress(KeyError):

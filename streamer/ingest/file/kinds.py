@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from streamer.events import MODELS, Checkin, Deletion, Interaction, Item, Post, Vote
-from streamer.events.names import ACTION_FIELDS, action_named, fold, names_of
-from streamer.files.rows import ReadOptions
+from streamer.events.actions import ACTION_FIELDS, action_named
 from streamer.files.source import Source
-from streamer.ingest import Layout
+from streamer.folding import fold
+from streamer.ingest.mapping import FieldMap
+from streamer.ingest.names import names_of
+from streamer.settings import FieldSettings, ReadOptions
 
 FRIENDS = "friends"
 """Yelp's users list their friends in one column of this name. Each becomes an interaction."""
@@ -26,13 +28,13 @@ def known_names(model: type[BaseModel] | None, options: ReadOptions) -> set[str]
 def implied_mapping(names: Sequence[str], options: ReadOptions) -> dict[str, str]:
     """Beside columns like `reviews.text`, a bare `id` is that of the item that they are about."""
     flattened = any(name.lower().startswith("reviews.") for name in names)
-    layout = Layout(Post, ignore=options.ignore)
+    fields = FieldMap(Post, FieldSettings(ignore=options.ignore))
     is_free = (
-        "item" not in options.fixed and "id" not in options.mapping.values() and not layout.ignores("id")
+        "item" not in options.fixed and "id" not in options.mapping.values() and not fields.ignores("id")
     )
     return (
         {"item": "id"}
-        if flattened and is_free and "id" in names and not layout.candidates("item", names)
+        if flattened and is_free and "id" in names and not fields.candidates("item", names)
         else {}
     )
 
@@ -55,8 +57,8 @@ def tell_kind(
     def columns(model: type[BaseModel]) -> dict[str, str]:
         if not flagged <= set(model.model_fields):
             return {}
-        layout = Layout(model, mapping=options.mapping, ignore=options.ignore)
-        return dict.fromkeys(flagged, "") | dict(layout.columns(names))
+        fields = FieldMap(model, FieldSettings(mapping=options.mapping, ignore=options.ignore))
+        return dict.fromkeys(flagged, "") | dict(fields.columns(names))
 
     post, checkin, tie, vote, item = (
         set(columns(model)) for model in (Post, Checkin, Interaction, Vote, Item)
@@ -88,18 +90,18 @@ def tell_kind(
     )
 
 
-def check_columns(source: Source, layout: Layout, names: Sequence[str], found: set[str]) -> None:
+def check_columns(source: Source, fields: FieldMap, names: Sequence[str], found: set[str]) -> None:
     """Raises unless the file has the columns that its kind needs. `found` are the fields that it fills."""
-    for field, name in layout.mapping.items():
-        if field not in found and field not in layout.fixed:
+    for field, name in fields.mapping.items():
+        if field not in found and field not in fields.fixed:
             raise source.fault(f"has no column {name!r} for --map {field}; it has {_listed(names)}.")
-    fields = layout.model.model_fields
-    needs = [[field] for field, info in fields.items() if info.is_required()]
-    needs = needs or [list(fields) if layout.model is Deletion else list(fields)[:1]]
-    if layout.model is Post:
+    own = fields.model.model_fields
+    needs = [[field] for field, info in own.items() if info.is_required()]
+    needs = needs or [list(own) if fields.model is Deletion else list(own)[:1]]
+    if fields.model is Post:
         needs.append(["text", "stars"])
     for choices in needs:
-        if not (found | set(layout.fixed)).intersection(choices):
+        if not (found | set(fields.fixed)).intersection(choices):
             can_be_set = choices in (["user"], ["item"])
             same = f" or --set {choices[0]}=NAME if all rows have the same," if can_be_set else ""
             raise source.fault(
@@ -108,11 +110,11 @@ def check_columns(source: Source, layout: Layout, names: Sequence[str], found: s
             )
 
 
-def check_repeats(source: Source, layout: Layout, names: Sequence[str]) -> None:
+def check_repeats(source: Source, fields: FieldMap, names: Sequence[str]) -> None:
     """Raises if a column that is used shares its name with another."""
     folded = list(map(fold, names))
-    for field, name in layout.columns(names):
-        if names.count(name) > 1 or (folded.count(fold(name)) > 1 and field not in layout.mapping):
+    for field, name in fields.columns(names):
+        if names.count(name) > 1 or (folded.count(fold(name)) > 1 and field not in fields.mapping):
             raise source.fault(
                 f"has two columns named {name!r}: rename one, or name them all with --columns."
             )

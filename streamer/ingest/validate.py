@@ -1,10 +1,20 @@
-"""Validation errors as sentences."""
+"""Step 3: from values under the fields' own names to an event, or to a refusal in a sentence."""
 
 import reprlib
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from streamer.errors import RefusedError
+
+E = TypeVar("E", bound=BaseModel)
+
+
+def validate(model: type[E], values: dict[str, Any]) -> E:
+    try:
+        return model.__pydantic_validator__.validate_python(values)
+    except ValidationError as error:
+        raise refusal(error) from None
 
 
 def refusal(error: ValidationError) -> RefusedError:

@@ -1,7 +1,7 @@
 import pytest
 
 from streamer.errors import StreamerError
-from streamer.files import Reader, ReadOptions
+from streamer.ingest.file import Reader, ReadOptions
 
 
 class Outcome:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from streamer.files.rows import ReadOptions
+from streamer.settings import ReadOptions
 
 _USUAL_SCALES = ((0, 1), (-1, 1), (0.5, 5), (0, 5), (1, 10), (0.5, 10), (0, 10), (0, 20), (0, 100))
 _ENOUGH_ROWS = 10
