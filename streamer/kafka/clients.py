@@ -1,9 +1,7 @@
 """Kafka clients, all connected the same way."""
 
-import asyncio
-import logging
 import ssl
-from collections.abc import AsyncIterator, Awaitable, Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from typing import Any, TypeVar
 
@@ -12,13 +10,15 @@ from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaConnectionError, KafkaError, KafkaTimeoutError
 
 from streamer.errors import StreamerError
-from streamer.kafka.compat.records import harden
+from streamer.kafka.compat.aiokafka_client import closed, last_error
+from streamer.kafka.compat.aiokafka_fetcher import patch_fetcher
 from streamer.settings import Broker
 
 Client = TypeVar("Client", bound=Any)
 
-REQUEST_SECONDS = 20
-_CLOSE_SECONDS = 2
+_REQUEST_SECONDS = 20
+
+patch_fetcher()
 
 
 def _tls(broker: Broker) -> ssl.SSLContext | None:
@@ -40,7 +40,7 @@ def connection(broker: Broker) -> dict[str, Any]:
     arguments: dict[str, Any] = {
         "bootstrap_servers": [host.strip().removeprefix("kafka://") for host in broker.hosts.split(",")],
         "client_id": "streamer",
-        "request_timeout_ms": REQUEST_SECONDS * 1000,
+        "request_timeout_ms": _REQUEST_SECONDS * 1000,
         "ssl_context": context,
         "security_protocol": f"SASL_{protocol}" if broker.sasl_user else protocol,
     }
@@ -75,30 +75,6 @@ class NoConnectionError(UnreachableError):
     """No broker accepted a connection."""
 
 
-class _LastComplaint(logging.Handler):
-    """aiokafka logs why a connection failed, and raises only that it did. It also logs every retry, so its
-    messages end here; the worker itself says when the broker is lost and found.
-    """
-
-    said = ""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.said = record.getMessage()
-
-
-_complaint = _LastComplaint(logging.ERROR)
-logging.getLogger("aiokafka").addHandler(_complaint)
-logging.getLogger("aiokafka").propagate = False
-harden()
-
-
-async def closed(closing: Awaitable[None]) -> None:
-    """Let a client close. While its broker is away that can hang, or raise a cancellation of its own."""
-    task = asyncio.ensure_future(closing)
-    await asyncio.wait([task], timeout=_CLOSE_SECONDS)
-    task.cancel()
-
-
 @contextmanager
 def explained() -> Iterator[None]:
     """Kafka's errors inside the block become errors for the user."""
@@ -106,7 +82,7 @@ def explained() -> Iterator[None]:
         yield
     except KafkaConnectionError as error:
         raise NoConnectionError(
-            f"Cannot connect to Kafka ({_complaint.said or error}). "
+            f"Cannot connect to Kafka ({last_error.message or error}). "
             "Check that it is running, and the --broker, --tls and --sasl options."
         ) from error
     except KafkaError as error:

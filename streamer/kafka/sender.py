@@ -7,20 +7,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from time import monotonic
-from typing import Any
 
-from aiokafka import AIOKafkaProducer, TopicPartition
-from aiokafka.errors import (
-    KafkaError,
-    KafkaTimeoutError,
-    MessageSizeTooLargeError,
-    RecordListTooLargeError,
-    UnknownTopicOrPartitionError,
-)
-from aiokafka.producer.message_accumulator import BatchBuilder
+from aiokafka import TopicPartition
+from aiokafka.errors import KafkaError
 
 from streamer.errors import RefusedError, StreamerError
-from streamer.kafka.clients import UnreachableError, closed, connection
+from streamer.kafka.clients import UnreachableError, connection
+from streamer.kafka.compat.aiokafka_client import closed
+from streamer.kafka.compat.aiokafka_producer import BatchProducer, build_batch
 from streamer.kafka.partitioning import partition_of
 from streamer.kafka.topics import DEAD_LETTER_BYTES, size_limits
 from streamer.settings import Broker
@@ -84,17 +78,9 @@ class Sender:
         self._partitions = partitions
         self._limits = defaultdict(lambda: _BATCH_BYTES, limits)
         self._limit_read: dict[str, float] = {}
-        self._turns: dict[TopicPartition, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._locks: dict[TopicPartition, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.on_shrunk: Callable[[TooLargeError], None] = lambda _: None
-        self._producer = AIOKafkaProducer(
-            **connection(broker),
-            acks="all",
-            enable_idempotence=True,
-            max_request_size=2 * DEAD_LETTER_BYTES,
-        )
-
-        # aiokafka gives up on a batch that has had no leader for one request timeout, even with idempotence.
-        self._producer._message_accumulator._batch_ttl = math.inf
+        self._producer = BatchProducer(**connection(broker), max_request_size=2 * DEAD_LETTER_BYTES)
 
     async def start(self) -> None:
         await self._producer.start()
@@ -135,7 +121,7 @@ class Sender:
         if not records:
             return
         try:
-            async with self._turns[where]:
+            async with self._locks[where]:
                 await self._send(name, where, list(records), shrink)
         except KafkaError as error:
             raise StreamerError(f"Kafka refused a write to {where.topic}: {error}.") from error
@@ -155,14 +141,11 @@ class Sender:
     ) -> None:
         topic, timestamp, done, most = where.topic, now() // 1000, 0, _BATCH_BYTES
         while done < len(records):
-            batch = BatchBuilder(min(most, self._limits[topic]), 0)
-            for key, value, headers in islice(records, done, None):
-                if batch.append(timestamp=timestamp, key=key, value=value, headers=headers) is None:
-                    break
+            batch = build_batch(islice(records, done, None), min(most, self._limits[topic]), timestamp)
             size, count = batch.size(), batch.record_count()
             error = await self.refusal(name, size)
             if not error:
-                if await self._store(batch, where):
+                if await self._producer.store(batch, where):
                     done += count
                     continue
                 await self._read_limit(topic)
@@ -182,21 +165,3 @@ class Sender:
             if not await self.refusal(name, size_of(record := smaller)):
                 return [record]
         return []
-
-    async def _store(self, batch: Any, where: TopicPartition) -> bool:
-        """False if the broker finds it too large."""
-        batch.close()
-        delivery = None
-        while delivery is None:
-            try:
-                delivery = await self._producer.send_batch(batch, where.topic, partition=where.partition)
-            except (KafkaTimeoutError, UnknownTopicOrPartitionError):
-                # In an outage the queue stays full, or the topic cannot be looked up. The batch is not queued.
-                await asyncio.sleep(0.1)
-        try:
-            await delivery
-        except (MessageSizeTooLargeError, RecordListTooLargeError):
-            # aiokafka keeps the sequence numbers of a refused batch, so the broker would refuse every later one.
-            self._producer._txn_manager.increment_sequence_number(where, -batch.record_count())
-            return False
-        return True

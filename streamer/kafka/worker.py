@@ -19,9 +19,9 @@ from streamer.kafka.agents.outbox import Outbox, deliver
 from streamer.kafka.agents.prediction import PredictionAgent
 from streamer.kafka.agents.scoring import ScoringAgent
 from streamer.kafka.agents.sources import check_source
-from streamer.kafka.clients import explained
+from streamer.kafka.clients import connection, explained
 from streamer.kafka.cluster import Cluster
-from streamer.kafka.compat.batching import BatchApp
+from streamer.kafka.compat.faust_app import BatchApp
 from streamer.kafka.lag import LagWatch
 from streamer.kafka.log.tail import Tail, collect_garbage, keep_rolling
 from streamer.kafka.publish.publisher import Publisher
@@ -62,18 +62,18 @@ class Worker(Service):
         layouts, from_sources = own_layouts(broker), source_layouts(sources)
         app = partial(
             BatchApp,
-            broker,
+            connection(broker),
             on_failure=self.fail,
             datadir=str(engine.folder / "faust"),
             start_of=tail.starts.of,
             on_gap=Gaps(self.metrics, [*layouts, *from_sources, broker.topic("requests")]).report,
         )
         prediction = app(
-            "prediction",
+            broker.topic("prediction"),
             [broker.topic("requests")],
             PredictionAgent(self, sender),
             batch_records=100,
-            gathers=False,
+            lingers=False,
         )
         prediction.on_partitions_assigned.connect(self._on_requests_assigned)
         self._arrivals = Arrivals(
@@ -85,10 +85,10 @@ class Worker(Service):
         )
         scoring = partial(ScoringAgent, self, sender, tail, self._arrivals)
         self._agents = [agent := scoring(layouts | from_sources)]
-        self._apps = [prediction, app("scoring", layouts, agent, on_fetch=agent.look_ahead)]
+        self._apps = [prediction, app(broker.topic("scoring"), layouts, agent, on_fetch=agent.look_ahead)]
         if from_sources:
             self._agents.append(agent := scoring(from_sources, partial(check_source, broker)))
-            self._apps.append(app("sources", from_sources, agent, on_fetch=agent.look_ahead))
+            self._apps.append(app(broker.topic("sources"), from_sources, agent, on_fetch=agent.look_ahead))
 
     @property
     def backlog(self) -> bool:

@@ -9,10 +9,10 @@ from tests.support.basics import eventually
 
 UNHURRIED = """
 import asyncio
-from streamer.kafka.compat import batching
+from streamer.kafka.compat import faust_app
 from streamer.kafka.log import tail as facts
 from streamer.kafka import worker
-worker._DRAIN_SECONDS = batching._COMMIT_SECONDS = 100
+worker._DRAIN_SECONDS = faust_app._COMMIT_SECONDS = 100
 facts.Tail.keep_up = lambda self: asyncio.sleep(0.3)
 """
 

@@ -13,7 +13,7 @@ from streamer.engine.scorers import Scorers, setting_facts
 from streamer.ingest import Layout
 from streamer.kafka.agents.assistant import Assistant
 from streamer.kafka.agents.outbox import score_records
-from streamer.kafka.compat.records import ConsumerRecord, Unreadable
+from streamer.kafka.compat.aiokafka_fetcher import ConsumerRecord, Unreadable
 from tests.support.basics import eventually
 from tests.support.topics import as_bytes
 

@@ -1,4 +1,4 @@
-"""The private parts of Faust and aiokafka that streamer.kafka.batching overrides, and what it makes of them."""
+"""The private parts of Faust and aiokafka that streamer.kafka.compat overrides, and what it makes of them."""
 
 import asyncio
 import inspect
@@ -9,8 +9,9 @@ import pytest
 from faust.transport import consumer
 from faust.transport.drivers import aiokafka as driver
 
-from streamer.kafka.compat import batching
-from streamer.kafka.compat.batching import BatchApp
+from streamer.kafka.clients import connection
+from streamer.kafka.compat import faust_app
+from streamer.kafka.compat.faust_app import BatchApp
 from streamer.settings import Broker
 from tests.support.basics import PATIENCE
 
@@ -51,7 +52,13 @@ def consume(topics, tmp_path, handle, until, failures=None):
         broker = Broker(topics.hosts, topics.prefix)
         on_failure = [].append if failures is None else failures.append
         app = BatchApp(
-            broker, "group", [broker.topic("in")], handle, on_failure, datadir=str(tmp_path), batch_records=10
+            connection(broker),
+            broker.topic("group"),
+            [broker.topic("in")],
+            handle,
+            on_failure,
+            datadir=str(tmp_path),
+            batch_records=10,
         )
         await app.start()
         try:
@@ -88,10 +95,10 @@ def test_an_agent_that_raises_commits_nothing_of_its_batch_or_after_it(topics, t
 def test_batches_that_faust_drops_are_fetched_again(topics, tmp_path, monkeypatch):
     topics.create("in")
     topics.produce("in", range(50))
-    iterate, to_drop, seen = batching._OneEventPerFetch.iterate, {15, 45}, []
+    iterate, to_drop, seen = faust_app._OneEventPerFetch.iterate, {15, 45}, []
 
     def dropping(self, batch):
-        if batch and (hit := to_drop & set(values(batch))) and not batch.leaves_a_hole():
+        if batch and (hit := to_drop & set(values(batch))) and not batch.follows_dropped_batch():
             to_drop.difference_update(hit)
             return iter(())
         return iterate(self, batch)
@@ -99,6 +106,6 @@ def test_batches_that_faust_drops_are_fetched_again(topics, tmp_path, monkeypatc
     async def noting(batch):
         seen.extend(values(batch))
 
-    monkeypatch.setattr(batching._OneEventPerFetch, "iterate", dropping)
+    monkeypatch.setattr(faust_app._OneEventPerFetch, "iterate", dropping)
     consume(topics, tmp_path, noting, lambda: 49 in seen)
     assert (seen, to_drop) == (list(range(50)), set())

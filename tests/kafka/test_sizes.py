@@ -6,7 +6,7 @@ import pytest
 
 from streamer.kafka.agents.dead_letters import read_dead_letters, send_dead_letters
 from streamer.kafka.clients import started
-from streamer.kafka.compat.records import ConsumerRecord
+from streamer.kafka.compat.aiokafka_fetcher import ConsumerRecord
 from streamer.kafka.sender import Sender
 from streamer.settings import Broker
 from tests.support.basics import eventually

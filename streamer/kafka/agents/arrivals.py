@@ -15,8 +15,8 @@ from aiokafka import TopicPartition
 from aiokafka.errors import KafkaError
 
 from streamer.engine.log import LogState
-from streamer.kafka.agents.offsets import Batch
 from streamer.kafka.clients import admin, reader, started
+from streamer.kafka.compat.faust_offsets import Batch
 from streamer.kafka.topics import partitions_of
 from streamer.settings import Broker
 from streamer.units import LATEST, SECOND, now

@@ -6,7 +6,7 @@ from streamer.engine.stamps import Stamp
 from streamer.errors import RefusedError
 from streamer.events import MODELS, Deletion, Event, Kind
 from streamer.ingest import Layout
-from streamer.kafka.compat.records import MAX_BATCH_BYTES, Unreadable
+from streamer.kafka.compat.aiokafka_fetcher import MAX_BATCH_BYTES, Unreadable
 from streamer.kafka.sender import Headers
 from streamer.kafka.topics import INPUTS
 from streamer.settings import Broker

@@ -11,7 +11,7 @@ from streamer.events import Request
 from streamer.events.fields import read_id
 from streamer.ingest import Layout, parse_json
 from streamer.kafka.agents.dead_letters import send_dead_letters
-from streamer.kafka.agents.offsets import Batch
+from streamer.kafka.compat.faust_offsets import Batch
 from streamer.kafka.sender import NO_HEADERS, Record, Sender, TooLargeError
 from streamer.service import Service
 

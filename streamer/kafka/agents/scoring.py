@@ -15,8 +15,8 @@ from streamer.ingest.decode import BinaryError
 from streamer.kafka.agents.arrivals import Arrivals
 from streamer.kafka.agents.assistant import Assistant
 from streamer.kafka.agents.dead_letters import resent_source, send_dead_letters
-from streamer.kafka.agents.offsets import Batch
 from streamer.kafka.agents.outbox import Outbox, Scored, deliver, score_records
+from streamer.kafka.compat.faust_offsets import Batch
 from streamer.kafka.log.tail import Tail
 from streamer.kafka.sender import Sender, TooLargeError
 from streamer.service import Service

@@ -15,7 +15,8 @@ from aiokafka.errors import KafkaError, OffsetOutOfRangeError
 
 from streamer.engine.log import LogState
 from streamer.errors import StreamerError
-from streamer.kafka.clients import UnreachableError, closed, reader, started
+from streamer.kafka.clients import UnreachableError, reader, started
+from streamer.kafka.compat.aiokafka_client import closed
 from streamer.kafka.log.starts import START_KEY, Starts
 from streamer.kafka.sender import NO_HEADERS, Record, Sender, leave_out
 from streamer.service import Service

@@ -2,7 +2,7 @@
 inflates to gigabytes. Either would otherwise stop every worker that fetched it, again on each restart.
 It also gives a record both its times: under LogAppendTime a batch still holds the producer's, which aiokafka drops.
 
-aiokafka has no hook for this, so `harden` replaces names inside it. tests/kafka/test_records.py checks them.
+aiokafka has no hook for this, so `patch_fetcher` replaces names inside it. tests/kafka/test_records.py checks them.
 """
 
 import dataclasses
@@ -122,7 +122,7 @@ def _capped(codec: Any) -> Callable[[Any], bytes]:
     return inflate
 
 
-def harden() -> None:
+def patch_fetcher() -> None:
     """Snappy needs no cap: it inflates about twenty times at most."""
     fetcher.MemoryRecords = _Batches
     fetcher.PartitionRecords._consumer_record = _consumer_record

@@ -1,7 +1,7 @@
 """Faust, made to carry a whole fetch in each event and to commit only finished work.
 
 An event costs Faust 150 µs whatever it holds, hence the batches. Every override of Faust's
-private parts is in this module, and tests/kafka/test_batching.py fails if an upgrade moves one.
+private parts is in this module.
 """
 
 import asyncio
@@ -20,9 +20,8 @@ from faust.transport.drivers import aiokafka as driver
 from faust.transport.utils import DefaultSchedulingStrategy
 from mode.threads import WorkerThread
 
-from streamer.kafka.agents.offsets import Batch, Ledger
-from streamer.kafka.clients import REQUEST_SECONDS, closed, connection
-from streamer.settings import Broker
+from streamer.kafka.compat.aiokafka_client import closed
+from streamer.kafka.compat.faust_offsets import Batch, OffsetTracker
 
 log = logging.getLogger("streamer")
 
@@ -72,13 +71,13 @@ class _Daemon(WorkerThread):
 class _Thread(driver.AIOKafkaConsumerThread):
     app: Any
     Worker = _Daemon
-    ledger = Ledger()
-    _ledger_assignment: Any = None
+    tracker = OffsetTracker()
+    _tracked_assignment: Any = None
     _fetched_at = 0.0
 
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
         return AIOKafkaConsumer(
-            **connection(self.app.broker),
+            **self.app.connection,
             group_id=self.app.conf.id,
             partition_assignment_strategy=[RoundRobinPartitionAssignor],
             enable_auto_commit=False,
@@ -88,7 +87,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
             max_poll_records=self.app.conf.broker_max_poll_records,
             fetch_max_wait_ms=_ACTIVE[1],
             session_timeout_ms=_SESSION_SECONDS * 1000,
-            rebalance_timeout_ms=(REQUEST_SECONDS - 5) * 1000,
+            rebalance_timeout_ms=self.app.connection["request_timeout_ms"] - 5000,
             heartbeat_interval_ms=1000,
         )
 
@@ -104,18 +103,18 @@ class _Thread(driver.AIOKafkaConsumerThread):
             with suppress(KafkaError):  # the next fetch finds it out of range again
                 await self._pass_gap(consumer, *error.args[0].popitem())
             return {}
-        self._pace(consumer._fetcher, bool(records))
+        self._tune_fetch(consumer._fetcher, bool(records))
         subscription = consumer._subscription.subscription
         assignment = subscription and subscription.assignment
         if not assignment:
             return {}
-        if assignment is not self._ledger_assignment:
-            self.ledger, self._ledger_assignment = Ledger(), assignment
+        if assignment is not self._tracked_assignment:
+            self.tracker, self._tracked_assignment = OffsetTracker(), assignment
         states = {partition: assignment.state_value(partition) for partition in assignment.tps}
         positions = {
             partition: state.position for partition, state in states.items() if state.has_valid_position
         }
-        batch = self.ledger.hand_over(records, positions)
+        batch = self.tracker.track(records, positions)
         self.app.on_fetch(batch)
         return batch if records else {}
 
@@ -124,18 +123,18 @@ class _Thread(driver.AIOKafkaConsumerThread):
         first = (await consumer.beginning_offsets([partition]))[partition]
         consumer.seek(partition, first)
         if first < offset:
-            self.ledger.start_again(partition, first)
+            self.tracker.reset(partition, first)
         self.app.on_gap(partition, offset, first)
 
-    def _pace(self, fetcher: Any, fetched: bool) -> None:
-        steady = self.app.gathers and monotonic() - self._fetched_at < _STEADY_GAP_SECONDS
+    def _tune_fetch(self, fetcher: Any, fetched: bool) -> None:
+        steady = self.app.lingers and monotonic() - self._fetched_at < _STEADY_GAP_SECONDS
         fetcher._fetch_min_bytes, fetcher._fetch_max_wait_ms = (
             _IDLE if not fetched else _STEADY if steady else _ACTIVE
         )
         if fetched:
             self._fetched_at = monotonic()
 
-    async def commit_safe(self, offsets: dict[TopicPartition, int]) -> bool:
+    async def try_commit(self, offsets: dict[TopicPartition, int]) -> bool:
         """A failed commit only means a replay, so unlike Faust's it does not end the process."""
         consumer = self._ensure_consumer()
         try:
@@ -154,9 +153,9 @@ class _Thread(driver.AIOKafkaConsumerThread):
     async def on_thread_stop(self) -> None:
         await closed(super().on_thread_stop())
 
-    async def rewind(self, ledger: Ledger) -> None:
-        if ledger is self.ledger and self._ledger_assignment.active:
-            for partition, offset in ledger.unfinished().items():
+    async def rewind(self, tracker: OffsetTracker) -> None:
+        if tracker is self.tracker and self._tracked_assignment.active:
+            for partition, offset in tracker.unfinished().items():
                 self._ensure_consumer().seek(partition, offset)
 
 
@@ -177,22 +176,22 @@ class _Consumer(driver.Consumer):
         """A full queue already holds up fetching. Faust would also pause the partition, for up to a second."""
 
     def verify_event_path(self, now: float, tp: Any) -> None:
-        """Faust's check of progress reads its own acknowledgements. The lag watch does this job."""
+        """Faust's check of progress reads its own acknowledgements. The lag monitor does this job."""
 
     async def force_commit(self, *_: Any, **__: Any) -> bool:
         self._acked.clear()
         self._acked_index.clear()
         thread = self._thread
         await thread.call_thread(thread.check_group)
-        ledger = thread.ledger
+        tracker = thread.tracker
         # Records that wait through two commits while the agent is idle were dropped on their way to it.
-        waiting = {} if self.app.busy else ledger.unfinished()
+        waiting = {} if self.app.busy else tracker.unfinished()
         if waiting.items() & self._waiting.items():
-            await thread.call_thread(thread.rewind, ledger)
+            await thread.call_thread(thread.rewind, tracker)
             waiting = {}
         self._waiting = waiting
-        offsets = ledger.safe()
-        if offsets != self._last_commit and await thread.call_thread(thread.commit_safe, offsets):
+        offsets = tracker.committable()
+        if offsets != self._last_commit and await thread.call_thread(thread.try_commit, offsets):
             self._last_commit = offsets
         return offsets == self._last_commit
 
@@ -216,7 +215,7 @@ class BatchApp(faust.App):
 
     def __init__(
         self,
-        broker: Broker,
+        connection: dict[str, Any],
         group: str,
         topics: Iterable[str],
         handle: Callable[[Batch], Awaitable[None]],
@@ -226,11 +225,11 @@ class BatchApp(faust.App):
         start_of: Callable[[TopicPartition], int] = lambda _: 0,
         on_gap: Callable[[TopicPartition, int, int], None] = lambda *_: None,
         batch_records: int = 2_000,
-        gathers: bool = True,
+        lingers: bool = True,
         on_fetch: Callable[[Batch], None] = lambda _: None,
     ) -> None:
         super().__init__(
-            broker.topic(group),
+            group,
             broker="kafka://unused",  # _Thread connects
             datadir=datadir,
             store="memory://",
@@ -247,12 +246,12 @@ class BatchApp(faust.App):
             ConsumerScheduler=_OneEventPerFetch,
             loop=asyncio.get_running_loop(),
         )
-        self.broker = broker
+        self.connection = connection
         self.start_of = start_of
         """Where to read a partition that has no committed offset."""
         self.on_gap = on_gap
         """Told, on the consumer's thread, of an offset that its partition lacks, and of the first that it holds."""
-        self.gathers = gathers
+        self.lingers = lingers
         """Whether a steady stream may wait some milliseconds, to be handled in fewer batches."""
         self.on_fetch = on_fetch
         """Sees each batch ahead of the agent, on the consumer's thread. The agent may never get it."""
@@ -263,7 +262,7 @@ class BatchApp(faust.App):
 
         async def agent(stream: Any) -> None:
             async for batch in stream:
-                if self._halted or batch.leaves_a_hole():
+                if self._halted or batch.follows_dropped_batch():
                     continue
                 self._handling = handling = asyncio.ensure_future(handle(batch))
                 await asyncio.wait([handling])
@@ -276,7 +275,7 @@ class BatchApp(faust.App):
                     batch.finish()
                 self._handling = None
 
-        self.agent(self.topic(*topics, schema=schema), name=group)(agent)
+        self.agent(self.topic(*topics, schema=schema), name="agent")(agent)
 
     def _new_transport(self) -> _Transport:
         return _Transport(self.conf.broker_consumer, self)
@@ -296,7 +295,7 @@ class BatchApp(faust.App):
         consumer: Any = self._consumer
         if consumer is None or self.unassigned:
             return {}
-        return consumer._thread.ledger.safe()
+        return consumer._thread.tracker.committable()
 
     @property
     def settled(self) -> bool:

@@ -16,57 +16,59 @@ from aiokafka import TopicPartition
 class Batch:
     """One fetch. `after` is the offset where the fetch before it ended, in each partition that went on."""
 
-    ledger: "Ledger"
+    tracker: "OffsetTracker"
     records: Mapping[TopicPartition, Sequence[Any]]
     after: dict[TopicPartition, int]
     begun: dict[str, "Future[Any] | None"] = field(default_factory=dict)
     """Work on a topic's records that started as they were fetched."""
 
-    def leaves_a_hole(self) -> bool:
+    def follows_dropped_batch(self) -> bool:
         """Whether an earlier batch never arrived. The consumer will then go back for both."""
-        return any(self.ledger.done[partition] < offset for partition, offset in self.after.items())
+        return any(self.tracker.done[partition] < offset for partition, offset in self.after.items())
 
     def finish(self) -> None:
         """Everything that these records led to is stored in Kafka."""
-        done = self.ledger.done
+        done = self.tracker.done
         for partition, records in self.records.items():
             done[partition] = max(done[partition], records[-1].offset + 1)
 
 
-class Ledger:
-    """The progress of one assignment. The consumer's thread calls `hand_over`; the event loop does the rest."""
+class OffsetTracker:
+    """The progress of one assignment. The consumer's thread calls `track`; the event loop does the rest."""
 
     def __init__(self) -> None:
         self.done: dict[TopicPartition, int] = {}
-        self._handed: dict[TopicPartition, int] = {}
+        self._fetched: dict[TopicPartition, int] = {}
         self._positions: Mapping[TopicPartition, int] = {}
 
-    def hand_over(
+    def track(
         self, records: Mapping[TopicPartition, Sequence[Any]], positions: Mapping[TopicPartition, int]
     ) -> Batch:
         after = {}
         for partition, fetched in records.items():
             first = fetched[0].offset
             self.done.setdefault(partition, first)
-            if first >= self._handed.get(partition, first + 1):
-                after[partition] = self._handed[partition]
-            self._handed[partition] = fetched[-1].offset + 1
-        self._positions = positions  # last, so that `safe` never pairs a new position with an old `_handed`
+            if first >= self._fetched.get(partition, first + 1):
+                after[partition] = self._fetched[partition]
+            self._fetched[partition] = fetched[-1].offset + 1
+        self._positions = (
+            positions  # last, so that `committable` never pairs a new position with an old `_fetched`
+        )
         return Batch(self, records, after)
 
-    def start_again(self, partition: TopicPartition, offset: int) -> None:
+    def reset(self, partition: TopicPartition, offset: int) -> None:
         """The partition's offsets went back, as when its topic is made anew."""
-        self.done[partition] = self._handed[partition] = offset
+        self.done[partition] = self._fetched[partition] = offset
 
     def unfinished(self) -> dict[TopicPartition, int]:
         """The partitions with records that were fetched and are not done, and where those start."""
         return {
             partition: self.done[partition]
-            for partition, end in self._handed.copy().items()
+            for partition, end in self._fetched.copy().items()
             if self.done[partition] < end
         }
 
-    def safe(self) -> dict[TopicPartition, int]:
+    def committable(self) -> dict[TopicPartition, int]:
         """Where to resume. With nothing under way that is the consumer's position, past any transaction marker."""
         positions = dict(self._positions)
         return positions | self.unfinished()
