@@ -17,7 +17,7 @@ from starting_weights import SHARES, starting_weights
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from streamer.text import CONFIDENCE, READ, STARS, Scorer, balanced_mae, train
-from streamer.text.model import starting_model
+from streamer.text.lexical.model import starting_model
 from streamer.units import SCALE
 
 SHIFTERS = Path(__file__).parent.parent / "tests/cases/shifters.tsv"

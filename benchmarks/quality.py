@@ -23,11 +23,11 @@ from msgspec.structs import replace
 from quality_sets import load
 
 from streamer.evaluate.data import Data
+from streamer.evaluate.experiments.ranking import BASELINES, in_replay, lister, on_split
+from streamer.evaluate.experiments.ratings import mixed
 from streamer.evaluate.metrics import mae, rmse
 from streamer.evaluate.plan import Plan
 from streamer.evaluate.product import converter_for, index_of, misses
-from streamer.evaluate.ranking import BASELINES, in_replay, lister, on_split
-from streamer.evaluate.ratings import mixed
 from streamer.evaluate.splits import Case, cases_of, random_split, replay, true_stars
 from streamer.store.facts import PostFact
 

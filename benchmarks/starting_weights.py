@@ -1,4 +1,4 @@
-"""Fits the weights that ship in streamer/text/starting.weights.
+"""Fits the weights that ship in streamer/text/lexical/starting.weights.
 
     python benchmarks/starting_weights.py DATA
 
@@ -15,11 +15,11 @@ import numpy as np
 from review_sets import LANGUAGES, read_reviews, read_rows, read_sentences
 
 from streamer.text import MAX_CHARACTERS
-from streamer.text.familiarity import extended, slots_of
-from streamer.text.fitting import FAINT, fit, level_weights
-from streamer.text.lexicon import valences
-from streamer.text.model import BUCKETS, FOREIGN, KNOWN, UNKNOWN, WORD_SLOTS, pack_model
-from streamer.text.phrase_list import listed_phrases
+from streamer.text.learning.familiarity import extended, slots_of
+from streamer.text.learning.fitting import FAINT, fit, level_weights
+from streamer.text.lexical.lexicon import valences
+from streamer.text.lexical.model import BUCKETS, FOREIGN, KNOWN, UNKNOWN, WORD_SLOTS, pack_model
+from streamer.text.lexical.phrase_list import listed_phrases
 
 HERE = Path(__file__).parent
 SHARES = {"Instruments": 0.6, "TripAdvisor": 0.3, "Authors": 0.6}
@@ -83,7 +83,7 @@ def starting_weights(data: Path, without: str | None = None) -> bytes:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    target = HERE.parent / "streamer/text/starting.weights"
+    target = HERE.parent / "streamer/text/lexical/starting.weights"
     print(f"Wrote {target.write_bytes(starting_weights(parser.parse_args().data)):,} bytes to {target}.")
 
 

@@ -133,9 +133,9 @@ def evaluate(
     """
     from streamer.cli.output import print_fields, print_json, printable, progress_bar, say
     from streamer.evaluate import data as datasets
-    from streamer.evaluate.experiments import EXPERIMENTS, run
     from streamer.evaluate.plan import Plan
     from streamer.evaluate.report import render
+    from streamer.evaluate.running import EXPERIMENTS, run
     from streamer.files import open_output
     from streamer.text import read_lexicon
 

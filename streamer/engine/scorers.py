@@ -67,7 +67,7 @@ class Scorers:
 
     def per_slice(self, usual: int) -> int:
         """How many texts take as long as `usual` of them take the compiled converter."""
-        return max(usual // 50, 1) if self.current.converter == "vader" else usual
+        return max(usual // self.current.cost, 1)
 
     def _value(self, name: str, default: str) -> str:
         return self._parts[name].value if name in self._parts else default

@@ -38,9 +38,14 @@ class Job:
         self._killed = JobKilledError(f"The process that {does} was killed. Try again.")
         context: Any = multiprocessing.get_context(start)
         self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_run, args=(work, theirs), daemon=True)
-        with theirs:
+        shared = sys.stdin if start == "fork" else None
+        self._process = context.Process(target=_run, args=(work, theirs, shared), daemon=True)
+        stdin, sys.stdin = sys.stdin, None  # or multiprocessing would close it in the fork
+        try:
             self._process.start()
+        finally:
+            sys.stdin = stdin
+            theirs.close()
 
     def ask(self, message: Any) -> Any:
         """Send a message, and wait for the answer."""
@@ -66,12 +71,12 @@ class Job:
         self._process.join()
 
 
-def _run(work: Callable[[Connection], None], pipe: Connection) -> None:
+def _run(work: Callable[[Connection], None], pipe: Connection, stdin: Any) -> None:
+    sys.stdin = stdin
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
-        with open(0, closefd=False) as sys.stdin:  # multiprocessing has replaced it
-            work(pipe)
+        work(pipe)
     except Exception as error:
         error.add_note(traceback.format_exc())
         with suppress(OSError):

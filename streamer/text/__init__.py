@@ -1,11 +1,18 @@
 """Turns text into stars and a confidence, and learns to do it better from posts that have both."""
 
 from streamer.text.confidence import PAPER_TABLE, ConfidenceTable, format_table, parse_table
-from streamer.text.lexicon import read_lexicon
-from streamer.text.model import is_outdated
-from streamer.text.scanner import CONFIDENCE, DPL, PTC, READ, STARS, WORDS
+from streamer.text.learning.training import (
+    MAX_CHARACTERS,
+    MAX_POSTS,
+    MIN_POSTS,
+    Training,
+    balanced_mae,
+    train,
+)
+from streamer.text.lexical.lexicon import read_lexicon
+from streamer.text.lexical.model import is_outdated
+from streamer.text.lexical.scanner import CONFIDENCE, DPL, PTC, READ, STARS, WORDS
 from streamer.text.scorer import Scorer, Term
-from streamer.text.training import MAX_CHARACTERS, MAX_POSTS, MIN_POSTS, Training, balanced_mae, train
 
 __all__ = [
     "CONFIDENCE",

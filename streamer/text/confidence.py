@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from streamer.errors import StreamerError
-from streamer.text.scanner import confidences
+from streamer.text.lexical.scanner import confidences
 from streamer.units import SCALE
 
 _INTERPOLATED = "interpolated:"

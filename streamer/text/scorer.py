@@ -1,43 +1,21 @@
 """Texts in; stars, confidence and polarity features out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
-from hashlib import blake2b
-from typing import Any, get_args
+from functools import cached_property
 
 import numpy as np
 from typing_extensions import TypedDict  # pydantic cannot read the standard one before Python 3.12
 
-from streamer.choices import Converter
 from streamer.errors import StreamerError
 from streamer.events.answers import TextScore
-from streamer.text.characters import encode
-from streamer.text.compiled import specialized
-from streamer.text.confidence import parse_table
-from streamer.text.lexicon import word_table
-from streamer.text.model import Model, starting_model, unpack_model
-from streamer.text.phrase_list import phrase_tables
-from streamer.text.scanner import (
-    BOUNDED,
-    CONFIDENCE,
-    LEARNED,
-    READ,
-    REVISION,
-    STARS,
-    TABLE,
-    scan,
-    scan_batch,
+from streamer.text.converter import CONVERTERS, Converter
+from streamer.text.lexical.characters import encode
+from streamer.text.lexical.lexicon import word_table
+from streamer.text.lexical.scanner import (
     tokens_of,
 )
-from streamer.text.vader import analyzer, vader_stars
 from streamer.units import SCALE
-
-CONVERTERS = get_args(Converter)
-
-_INT32 = np.dtype(np.int32)
-_BATCH_BYTES = 16_384
-"""Less is scanned with the GIL, which a busy thread would take milliseconds to give back."""
 
 
 class Term(TypedDict):
@@ -67,64 +45,30 @@ class Scorer:
     def __post_init__(self) -> None:
         if self.converter not in CONVERTERS:
             raise StreamerError(f"The converter must be {' or '.join(CONVERTERS)}, not {self.converter!r}.")
-        _ = self._tables  # a bad value is refused now, not at the first text
+        _ = self._converter  # a bad value is refused now, not at the first text
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """Without what is cached, since compiled code cannot be pickled."""
         return Scorer, (self.converter, self.confidence, self.lexicon, self.model)
 
     @cached_property
-    def _tables(self) -> tuple[Any, ...]:
-        """The first arguments of `scan`, which are all that a score depends on."""
-        model, rule = unpack_model(starting_model() if self.model is None else self.model), TABLE
-        if self.converter == "vader":
-            model = Model(*(table[:0] for table in model))
-        elif self.confidence == "auto":
-            rule = BOUNDED
-        elif self.confidence == "learned" and self.model:
-            rule = LEARNED
-        return (
-            word_table(self.lexicon),
-            *phrase_tables(),
-            *model,
-            parse_table(self.confidence).segments(),
-            rule,
-        )
+    def _converter(self) -> Converter:
+        return CONVERTERS[self.converter](self.confidence, self.lexicon, self.model)
 
-    @cached_property
-    def _scans(self) -> list[Callable[[bytes, np.ndarray], None]]:
-        """For a few texts, and for a batch."""
-        tables, examples = self._tables, (b"", np.empty((0, 6), _INT32))
-        return [
-            partial(specialized(scan, *tables, *examples), *tables),
-            partial(specialized(scan_batch, tables, *examples), tables),
-        ]
-
-    @cached_property
+    @property
     def fingerprint(self) -> str:
-        """16 hex digits that differ whenever scores can. The word table holds VADER's valences."""
-        *arrays, rule = self._tables
-        header = f"{REVISION} {self.converter} {rule} {[len(array) for array in arrays]} {analyzer().emojis}"
-        digest = blake2b(header.encode(), digest_size=8)
-        for array in arrays:
-            digest.update(array.data)
-        return digest.hexdigest()
+        return self._converter.fingerprint
+
+    @property
+    def cost(self) -> int:
+        return self._converter.cost
 
     def features(self, texts: Sequence[str]) -> np.ndarray:
-        """As `score`, for posts that have stars: only the columns WORDS, PTC and DPL are to be used."""
-        rows = np.empty((len(texts), 6), _INT32)
-        data = encode(texts)
-        self._scans[len(data) >= _BATCH_BYTES](data, rows)
-        return rows
+        return self._converter.features(texts)
 
     def score(self, texts: Sequence[str]) -> np.ndarray:
-        """A row for each text: STARS and CONFIDENCE in ten-thousandths, WORDS, PTC, DPL and READ."""
-        rows = self.features(texts)
-        if self.converter == "vader":
-            rows[:, STARS] = [round(vader_stars(text) * SCALE) for text in texts]
-            rows[:, READ] = rows[:, STARS] != 3 * SCALE
-            rows[rows[:, READ] == 0, CONFIDENCE] = parse_table(self.confidence).lowest
-        return rows
+        """The rows that `Converter.score` describes."""
+        return self._converter.score(texts)
 
     def describe(self, texts: Sequence[str]) -> list[TextScore]:
         """The scores as consumers see them."""

@@ -2,23 +2,24 @@
 
 import math
 import re
+from collections.abc import Sequence
 from functools import cache
 from statistics import fmean
 from unicodedata import ucd_3_2_0 as unicode
 
-from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+import numpy as np
 
-from streamer.text.characters import APOSTROPHES, unescape
+from streamer.text.compiled_converter import CompiledConverter
+from streamer.text.confidence import parse_table
+from streamer.text.lexical.characters import APOSTROPHES, unescape
+from streamer.text.lexical.lexicon import analyzer
+from streamer.text.lexical.scanner import CONFIDENCE, READ, STARS
+from streamer.units import SCALE
 
 _PIECE_WORDS = 200
 _MAX_PIECES = 100
 _TAG = re.compile(r"</?[A-Za-z][^<>]{0,300}>")
 _STRAIGHT = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
-
-
-@cache
-def analyzer() -> SentimentIntensityAnalyzer:
-    return SentimentIntensityAnalyzer()
 
 
 @cache
@@ -32,6 +33,24 @@ def _words(text: str) -> list[str]:
     if not text.isascii() or "`" in text:
         text = unicode.normalize("NFKC", text.translate(_STRAIGHT)).translate(_emoji_names())
     return text.split()
+
+
+class VaderConverter:
+    """The features and the confidence come from the compiled scan. It has nothing to train, so `model` is unused."""
+
+    cost = 50
+
+    def __init__(self, confidence: str, lexicon: bytes | None, model: bytes | None) -> None:
+        scan = CompiledConverter(confidence, lexicon, None, rates=False)
+        self.features, self.fingerprint = scan.features, scan.fingerprint
+        self._lowest = parse_table(confidence).lowest
+
+    def score(self, texts: Sequence[str]) -> np.ndarray:
+        rows = self.features(texts)
+        rows[:, STARS] = [round(vader_stars(text) * SCALE) for text in texts]
+        rows[:, READ] = rows[:, STARS] != 3 * SCALE
+        rows[rows[:, READ] == 0, CONFIDENCE] = self._lowest
+        return rows
 
 
 def vader_stars(text: str) -> float:

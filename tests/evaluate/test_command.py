@@ -56,7 +56,7 @@ def test_ratings_with_text_report_every_share():
 
 
 def test_headerless_votes_reach_the_reviews_experiment(tmp_path, monkeypatch):
-    monkeypatch.setattr("streamer.evaluate.experiments.find_spec", lambda name: None)
+    monkeypatch.setattr("streamer.evaluate.running.find_spec", lambda name: None)
     reviews = "".join(f"r{n},u{n % 6},cafe,Review number {n}\n" for n in range(80))
     (tmp_path / "reviews.csv").write_text("id,user,item,text\n" + reviews)
     (tmp_path / "votes.txt").write_text(

@@ -4,13 +4,13 @@ from functools import partial
 import pytest
 
 from streamer.engine import Engine
-from streamer.evaluate.confidence import candidates, under_confidence
 from streamer.evaluate.data import gather
-from streamer.evaluate.experiments import EXPERIMENTS, run
+from streamer.evaluate.experiments.confidence import candidates, under_confidence
+from streamer.evaluate.experiments.ranking import lister
 from streamer.evaluate.plan import Plan
 from streamer.evaluate.product import LiveIndex, converter_for, index_of, remembered
-from streamer.evaluate.ranking import lister
 from streamer.evaluate.report import render
+from streamer.evaluate.running import EXPERIMENTS, run
 from streamer.events import Checkin, Post
 from streamer.sample import Community
 from streamer.text import Scorer
@@ -20,7 +20,7 @@ PLAN = Plan()
 
 @pytest.fixture(autouse=True)
 def without_doc2vec(monkeypatch):
-    monkeypatch.setattr("streamer.evaluate.experiments.find_spec", lambda name: None)
+    monkeypatch.setattr("streamer.evaluate.running.find_spec", lambda name: None)
 
 
 def test_the_experiments_index_gives_the_lists_of_a_trained_engine():

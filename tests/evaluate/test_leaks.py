@@ -5,12 +5,13 @@ from dataclasses import replace
 import pytest
 from msgspec import structs
 
-from streamer.evaluate import confidence, product
+from streamer.evaluate import product
 from streamer.evaluate.data import gather
-from streamer.evaluate.features import evaluate_features
+from streamer.evaluate.experiments import confidence
+from streamer.evaluate.experiments.features import evaluate_features
+from streamer.evaluate.experiments.ranking import evaluate_ranking, in_replay
+from streamer.evaluate.experiments.ratings import mixed
 from streamer.evaluate.plan import Plan
-from streamer.evaluate.ranking import evaluate_ranking, in_replay
-from streamer.evaluate.ratings import mixed
 from streamer.evaluate.splits import author_folds, folds, random_split, replay
 from streamer.events import Interaction, Post
 from streamer.text import Training, parse_table

@@ -3,7 +3,7 @@ from math import log2
 import numpy as np
 import pytest
 
-from streamer.evaluate.features import by_threshold
+from streamer.evaluate.experiments.features import by_threshold
 from streamer.evaluate.metrics import mae, ndcg, quality, reduction, rmse
 from streamer.evaluate.splits import Case
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from streamer.errors import StreamerError
 from streamer.text import CONFIDENCE, DPL, PTC, STARS, WORDS, Scorer
-from streamer.text.model import BUCKETS, KNOTS, SUMMARY, WORD_SLOTS, Fit, pack_model
-from streamer.text.scanner import scan
+from streamer.text.lexical.model import BUCKETS, KNOTS, SUMMARY, WORD_SLOTS, Fit, pack_model
+from streamer.text.lexical.scanner import scan
 
 PIECES = [
     *"<>/&#;:=@.,-'’!() \n\0_3aé良😡\ufe0f\u0301\ud800\U0010ffff\U00020000",
@@ -63,7 +63,7 @@ def damaged(rng, stored):
 
 def bounds_are_checked():
     try:
-        scan(*Scorer()._tables, b"no separator", np.empty((1, 6), np.int32))
+        scan(*Scorer()._converter._tables, b"no separator", np.empty((1, 6), np.int32))
     except IndexError:
         return True
     return False

@@ -4,7 +4,7 @@ import pytest
 
 from streamer.sample import Community
 from streamer.text import Scorer, train
-from streamer.text.model import starting_model
+from streamer.text.lexical.model import starting_model
 from tests.text.samples import CASES
 
 PRAISE = [

@@ -6,8 +6,9 @@ import pytest
 
 from streamer.errors import StreamerError
 from streamer.sample.phrases import review
-from streamer.text import CONFIDENCE, MIN_POSTS, READ, STARS, Scorer, balanced_mae, train, training
-from streamer.text.model import BUCKETS, KNOTS, SUMMARY, WORD_SLOTS, Fit, pack_model
+from streamer.text import CONFIDENCE, MIN_POSTS, READ, STARS, Scorer, balanced_mae, train
+from streamer.text.learning import training
+from streamer.text.lexical.model import BUCKETS, KNOTS, SUMMARY, WORD_SLOTS, Fit, pack_model
 from tests.text.samples import TELLING, generated_reviews
 
 pytestmark = pytest.mark.filterwarnings("error")

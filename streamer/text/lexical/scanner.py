@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from streamer.text.compiled import batch_entry, entry, kernel, signed
-from streamer.text.model import (
+from streamer.text.lexical.compiled import batch_entry, entry, kernel, signed
+from streamer.text.lexical.model import (
     Model,
     buckets,
     damping,
@@ -13,11 +13,11 @@ from streamer.text.model import (
     variance_at,
     word_slot,
 )
-from streamer.text.phrases import Phrases, add_phrase, join_phrases
-from streamer.text.tally import Tally, tally
-from streamer.text.tokens import COMPOUND, NOTHING, TOKEN, tokenize
-from streamer.text.valence import sum_valences
-from streamer.text.vocabulary import add, key_of
+from streamer.text.lexical.phrases import Phrases, add_phrase, join_phrases
+from streamer.text.lexical.tally import Tally, tally
+from streamer.text.lexical.tokens import COMPOUND, NOTHING, TOKEN, tokenize
+from streamer.text.lexical.valence import sum_valences
+from streamer.text.lexical.vocabulary import add, key_of
 from streamer.units import SCALE
 
 REVISION = 2

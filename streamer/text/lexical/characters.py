@@ -8,7 +8,7 @@ from unicodedata import ucd_3_2_0 as unicode  # the one Unicode version that eve
 
 import numpy as np
 
-from streamer.text.compiled import kernel, leading_zeros, signed, trailing_zeros, unsigned
+from streamer.text.lexical.compiled import kernel, leading_zeros, signed, trailing_zeros, unsigned
 
 # The classes of character. A word is a run of the first two.
 LETTER, SILENT, APOSTROPHE, SPACE, SIGN, STOP, IDEOGRAPH, EMOJI, END = range(9)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.text.compiled import kernel
-from streamer.text.tokens import COMPOUND, EXCLAMATION, MARK, NOTHING, SYMBOL
-from streamer.text.vocabulary import (
+from streamer.text.lexical.compiled import kernel
+from streamer.text.lexical.tokens import COMPOUND, EXCLAMATION, MARK, NOTHING, SYMBOL
+from streamer.text.lexical.vocabulary import (
     ALTERNATIVE,
     BOOSTER,
     CONCESSION,

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from streamer.text.characters import encode
-from streamer.text.lexicon import word_table
-from streamer.text.model import COMMON, FOREIGN, KNOWN, WORD_SLOTS
-from streamer.text.scanner import tokens_of, word_slots
+from streamer.text.lexical.characters import encode
+from streamer.text.lexical.lexicon import word_table
+from streamer.text.lexical.model import COMMON, FOREIGN, KNOWN, WORD_SLOTS
+from streamer.text.lexical.scanner import tokens_of, word_slots
 
 _KNOWN_FROM, _COMMON_FROM = 2, 20
 """How many texts must use a word."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from streamer.text.characters import (
+from streamer.text.lexical.characters import (
     APOSTROPHE,
     EMOJI,
     END,
@@ -16,8 +16,8 @@ from streamer.text.characters import (
     plain_run,
     to_blank,
 )
-from streamer.text.compiled import kernel, signed, unsigned
-from streamer.text.vocabulary import EMOTICON, extend, key_of, look_up, role_of
+from streamer.text.lexical.compiled import kernel, signed, unsigned
+from streamer.text.lexical.vocabulary import EMOTICON, extend, key_of, look_up, role_of
 
 # The kinds of token. A symbol is an emoji or an emoticon. A compound spans the hyphenated words after it.
 WORD, SYMBOL, COMPOUND, MARK, EXCLAMATION, NOTHING = range(6)

@@ -6,14 +6,13 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
-from vaderSentiment.vaderSentiment import BOOSTER_DICT
+from vaderSentiment.vaderSentiment import BOOSTER_DICT, SentimentIntensityAnalyzer
 
 from streamer.errors import StreamerError
-from streamer.text.characters import encode
-from streamer.text.scanner import fill
-from streamer.text.stored import MAX_BYTES, deflate, inflate
-from streamer.text.vader import analyzer
-from streamer.text.vocabulary import (
+from streamer.text.lexical.characters import encode
+from streamer.text.lexical.scanner import fill
+from streamer.text.lexical.stored import MAX_BYTES, deflate, inflate
+from streamer.text.lexical.vocabulary import (
     ALTERNATIVE,
     BOOSTER,
     CONJUNCTION,
@@ -23,13 +22,34 @@ from streamer.text.vocabulary import (
     EMOTICON,
     pack,
 )
-from streamer.text.wordlists import ALTERNATIVES, CONJUNCTIONS, CONTRASTS, CUES, EMOJI_VALENCES
 
 _VERSION = b"\x01"
 _MAX_INFLATED = 8_000_000
 _FILES = ("positive-words.txt", "negative-words.txt")
 # VADER also lists such emoticons as "(8" and "d:", which in a review are nearly always something else.
 _EMOTICON = re.compile(r"</?3|[^\w\s][^\d\s]+", re.ASCII)
+
+# What VADER's data lacks. The valences are model-labelled, from -4 to 4.
+_AUXILIARIES = (
+    "ai are ca could dare did do does had has have is might must need ought sha should was were wo would"
+)
+_NEGATIONS = "never no not nothing nowhere noone none nobody neither nor without cannot hardly"
+
+CUES = [*_NEGATIONS.split(), *(verb + ending for verb in _AUXILIARIES.split() for ending in ("n't", "nt"))]
+
+_LINKS = {"but": CONTRAST, "or": ALTERNATIVE} | dict.fromkeys(("and", "because", "plus"), CONJUNCTION)
+
+_EMOJI = {
+    3.0: "❤♥😍🥰🤩💕💖💗💓💞💘💙💚💛💜🧡🤍💯",
+    2.2: "👍👌👏🙌🔥🎉🥳😋🤤😀😃😄😁😊☺😘😻🏆🌟",
+    1.5: "🙂😎😆😂🤣😉⭐✨💪✅🙏",
+    0.0: "😐😶🤔🤷😅💀",
+    -1.5: "😕🙁☹😒🙄😑😬🤦😔😟😓🥱❌🚫",
+    -2.2: "👎😞😢😭😩😫😖😣😤💔💩😠",
+    -3.0: "😡🤬🤮🤢🖕👿",
+}
+EMOJI_VALENCES = {emoji: valence for valence, group in _EMOJI.items() for emoji in group}
+"""Common emoji. Any other takes the valence of the words in its name, which would make "fire" negative."""
 
 
 def read_lexicon(directory: Path) -> bytes:
@@ -87,6 +107,11 @@ def _polarities(stored: bytes) -> dict[str, int]:
 
 
 @cache
+def analyzer() -> SentimentIntensityAnalyzer:
+    return SentimentIntensityAnalyzer()
+
+
+@cache
 def valences() -> dict[str, float]:
     """VADER's valence for each word and emoticon, and one for each emoji."""
     listed = analyzer().lexicon
@@ -102,8 +127,7 @@ def valences() -> dict[str, float]:
 def _roles() -> dict[str, int]:
     roles = {word: EMOTICON for word in valences() if _EMOTICON.fullmatch(word)}
     roles |= {word: BOOSTER if boost > 0 else DAMPENER for word, boost in BOOSTER_DICT.items()}
-    roles |= dict.fromkeys(CONJUNCTIONS, CONJUNCTION) | dict.fromkeys(ALTERNATIVES, ALTERNATIVE)
-    return roles | dict.fromkeys(CONTRASTS, CONTRAST) | dict.fromkeys(CUES, CUE)
+    return roles | _LINKS | dict.fromkeys(CUES, CUE)
 
 
 @lru_cache(maxsize=4)

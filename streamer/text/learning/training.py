@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.errors import StreamerError
-from streamer.text.familiarity import extended, is_familiar, slots_of
-from streamer.text.model import FOREIGN, Model, pack_model, starting_model, unpack_model
-from streamer.text.scanner import STARS
+from streamer.text.learning.familiarity import extended, is_familiar, slots_of
+from streamer.text.lexical.model import FOREIGN, Model, pack_model, starting_model, unpack_model
+from streamer.text.lexical.scanner import STARS
 from streamer.text.scorer import Scorer
 from streamer.units import SCALE
 
@@ -138,7 +138,7 @@ def train(
 
     The result depends only on the set of examples, and not on their order. `start` replaces the shipped weights.
     """
-    from streamer.text.fitting import fit, level_weights  # SciPy takes a second to import
+    from streamer.text.learning.fitting import fit, level_weights  # SciPy takes a second to import
 
     start = start or starting_model()
     incumbent = Scorer(model=current or start)

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from importlib.util import find_spec
 
 from streamer.errors import StreamerError
-from streamer.evaluate.confidence import evaluate_confidence
 from streamer.evaluate.data import Data, sample, sample_users
-from streamer.evaluate.features import evaluate_features
+from streamer.evaluate.experiments.confidence import evaluate_confidence
+from streamer.evaluate.experiments.features import evaluate_features
+from streamer.evaluate.experiments.ranking import evaluate_ranking
+from streamer.evaluate.experiments.ratings import evaluate_ratings
 from streamer.evaluate.plan import Plan
-from streamer.evaluate.ranking import evaluate_ranking
-from streamer.evaluate.ratings import evaluate_ratings
 from streamer.evaluate.tables import Section, Table, require
 
 

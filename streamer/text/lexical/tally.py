@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.text.compiled import kernel
-from streamer.text.tokens import COMPOUND, MARK, SYMBOL
-from streamer.text.vocabulary import CUE, look_up, polarity_of, role_of
+from streamer.text.lexical.compiled import kernel
+from streamer.text.lexical.tokens import COMPOUND, MARK, SYMBOL
+from streamer.text.lexical.vocabulary import CUE, look_up, polarity_of, role_of
 
 
 class Tally(NamedTuple):

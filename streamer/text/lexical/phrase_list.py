@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from streamer.text.characters import encode
-from streamer.text.phrases import OPENING_BYTES, Phrases
-from streamer.text.scanner import fill_phrases
-from streamer.text.vocabulary import BOOSTER, CONCESSION, CONTRAST, CUE, IF_NEGATED, WISH, pack
+from streamer.text.lexical.characters import encode
+from streamer.text.lexical.phrases import OPENING_BYTES, Phrases
+from streamer.text.lexical.scanner import fill_phrases
+from streamer.text.lexical.vocabulary import BOOSTER, CONCESSION, CONTRAST, CUE, IF_NEGATED, WISH, pack
 
 _ROLES = {
     "": 0,

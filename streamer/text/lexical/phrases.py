@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.text.compiled import kernel, unsigned
-from streamer.text.tokens import COMPOUND, MARK, NOTHING, WORD
-from streamer.text.vocabulary import CONJUNCTION, CONTRAST, NODE, PHRASE, add, look_up, mix, role_of
+from streamer.text.lexical.compiled import kernel, unsigned
+from streamer.text.lexical.tokens import COMPOUND, MARK, NOTHING, WORD
+from streamer.text.lexical.vocabulary import CONJUNCTION, CONTRAST, NODE, PHRASE, add, look_up, mix, role_of
 
 _ROOT = 1
 _GAP = 2

@@ -7,11 +7,11 @@ from scipy import sparse
 from scipy.optimize import brentq, minimize, minimize_scalar
 from scipy.special import expit
 
-from streamer.text.characters import encode
-from streamer.text.lexicon import word_table
-from streamer.text.model import BUCKETS, KNOTS, SUMMARY, Fit
-from streamer.text.phrase_list import phrase_tables
-from streamer.text.scanner import model_inputs, tokens_of
+from streamer.text.lexical.characters import encode
+from streamer.text.lexical.lexicon import word_table
+from streamer.text.lexical.model import BUCKETS, KNOTS, SUMMARY, Fit
+from streamer.text.lexical.phrase_list import phrase_tables
+from streamer.text.lexical.scanner import model_inputs, tokens_of
 
 _PENALTY = 0.2
 _TYPICAL_RARITY = 5

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from streamer.text.characters import END, SILENT, character
-from streamer.text.compiled import kernel, signed, unsigned
+from streamer.text.lexical.characters import END, SILENT, character
+from streamer.text.lexical.compiled import kernel, signed, unsigned
 
 # The roles that a word can play.
 CUE, CONTRAST, BOOSTER, DAMPENER, EMOTICON, CONJUNCTION, ALTERNATIVE, WISH, CONCESSION = range(1, 10)

@@ -15,11 +15,11 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.errors import StreamerError
-from streamer.text.compiled import kernel, unsigned
-from streamer.text.stored import deflate, inflate
-from streamer.text.tokens import COMPOUND, NOTHING
-from streamer.text.valence import Valence
-from streamer.text.vocabulary import mix
+from streamer.text.lexical.compiled import kernel, unsigned
+from streamer.text.lexical.stored import deflate, inflate
+from streamer.text.lexical.tokens import COMPOUND, NOTHING
+from streamer.text.lexical.valence import Valence
+from streamer.text.lexical.vocabulary import mix
 
 _BITS = 18
 BUCKETS = 1 << _BITS
