@@ -119,25 +119,23 @@ class Reader:
         """Reads only the stars, to the end of the file, and raises if they are on another scale."""
         with self:
             if "stars" in self.columns and (
-                fault := scale_fault(self._count_stars(), self._options, "text" in self.columns)
+                fault := scale_fault(Counter(self._stars()), self._options, "text" in self.columns)
             ):
                 raise self._source.fault(
                     f"has ratings in {self.columns['stars']!r} {fault}. Nothing was stored."
                 )
 
-    def _count_stars(self) -> Counter[float]:
+    def _stars(self) -> Iterator[float]:
         at = next((at for field, at, _ in self._cells if field == "stars"), 0)
         clean, pick = self._cleaner("stars"), self._fields.pick
-        stars: Counter[Any] = Counter()
         for _, row in self._rows:
-            if not isinstance(row, Broken):
+            if type(row) is not Broken:
                 try:
-                    value = clean(row[at] if isinstance(row, list) else pick(row).get("stars"))
+                    value = clean(row[at] if type(row) is list else pick(row).get("stars"))
                 except RefusedError as error:
                     value = error.top if isinstance(error, OtherScaleError) else None
                 if type(value) is float or type(value) is int:
-                    stars[value] += 1
-        return stars
+                    yield value
 
     def _prepare(self, model: type[BaseModel] | None) -> None:
         source, options = self._source, self._options
