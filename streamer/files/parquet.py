@@ -187,14 +187,12 @@ def _value_or_type(scalar: pa.Scalar) -> Any:
         return scalar.type
 
 
-def write_parquet(file: IO[bytes], rows: Iterable[Mapping[str, Any]], fields: Sequence[str]) -> int:
-    """Writes row groups whose types are those of the first. Returns the number of rows."""
-    rows = iter(rows)
-    count = 0
+def write_parquet(file: IO[bytes], rows: Iterator[Mapping[str, Any]], fields: Sequence[str]) -> None:
+    """Writes row groups whose types are those of the first."""
 
     def next_group() -> dict[str, list[Any]]:
         group = list(islice(rows, WRITE_ROWS))
-        return {field: [row.get(field) for row in group] for field in fields}
+        return {field: [row[field] for row in group] for field in fields}
 
     try:
         table = pa.table(next_group())
@@ -202,11 +200,9 @@ def write_parquet(file: IO[bytes], rows: Iterable[Mapping[str, Any]], fields: Se
         with pq.ParquetWriter(file, schema) as writer:
             while table.num_rows:
                 writer.write_table(table.cast(schema))
-                count += table.num_rows
                 table = pa.table(next_group())
     except pa.ArrowException as error:
         raise StreamerError(f"The rows do not fit Parquet's types ({error}): write JSON Lines.") from None
-    return count
 
 
 def _stored(kind: pa.DataType) -> pa.DataType:

@@ -62,21 +62,18 @@ def python_literal(text: str) -> Any:
 def json_lines(lines: Iterator[str]) -> Rows:
     """A record for each line that is not blank."""
     for number, line in enumerate(lines, 1):
-        line = line.removesuffix("\n").removeprefix("\ufeff")
-        try:
-            record = parse_json(line)
-        except RefusedError as error:
-            if not line.strip():
-                continue
-            record = python_literal(line) if line.startswith("{'") else None
-            if type(record) is not dict or not all(type(name) is str for name in record):
-                yield number, Broken(line, error)
-                continue
-        yield number, record if type(record) is dict else _not_an_object(line)
+        if (line := line.removesuffix("\n").removeprefix("\ufeff")).strip():
+            yield number, _row(line)
 
 
-def _not_an_object(text: str) -> Broken:
-    return Broken(text, RefusedError("the record is not an object"))
+def _row(text: str) -> Row:
+    try:
+        record = parse_json(text)
+    except RefusedError as error:
+        record = python_literal(text) if text.startswith("{'") else None
+        if type(record) is not dict or not all(type(name) is str for name in record):
+            return Broken(text, error)
+    return record if type(record) is dict else Broken(text, RefusedError("the record is not an object"))
 
 
 class Document:
@@ -172,12 +169,7 @@ class Document:
         return value, self._window[start:end]
 
     def _record(self) -> tuple[int, Row]:
-        line, (_, text) = self._line, self._value()
-        try:
-            value = parse_json(text)  # by the rules and limits of any other record
-        except RefusedError as error:
-            return line, Broken(text, error)
-        return line, value if type(value) is dict else _not_an_object(text)
+        return self._line, _row(self._value()[1])  # parsed again, by the rules and limits of any other record
 
     def _invalid(self, why: str) -> StreamerError:
         return self._source.fault(f"the JSON cannot be read: {why}.", self._line)

@@ -1,5 +1,6 @@
 """Output files, which appear whole or not at all."""
 
+import codecs
 import csv
 import gzip
 import io
@@ -10,6 +11,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -78,34 +80,20 @@ def write_table(path: str | Path, rows: Iterable[Mapping[str, Any]], fields: Seq
     suffix = ".jsonl" if str(path) == "-" else Path(str(path).lower().removesuffix(".gz")).suffix
     if suffix not in (*_DELIMITERS, ".jsonl", ".ndjson", ".json", ".parquet"):
         raise StreamerError(f"{path} names no format: end it in .csv, .tsv, .jsonl or .parquet.")
+    taken = count()
+    records = ({field: row.get(field) for field in fields} for row, _ in zip(rows, taken, strict=False))
     with open_output(path) as file:
         if suffix == ".parquet":
             from streamer.files.parquet import write_parquet
 
-            return write_parquet(file, rows, fields)
-        if suffix in _DELIMITERS:
-            return _write_delimited(file, rows, fields, _DELIMITERS[suffix])
-        count = 0
-        for row in rows:
-            file.write(to_json({field: row.get(field) for field in fields}, inf_nan_mode="null") + b"\n")
-            count += 1
-        return count
-
-
-def _write_delimited(
-    file: IO[bytes], rows: Iterable[Mapping[str, Any]], fields: Sequence[str], delimiter: str
-) -> int:
-    text = io.TextIOWrapper(file, "utf-8", newline="")
-    try:
-        writer = csv.writer(text, delimiter=delimiter)
-        writer.writerow(fields)
-        count = 0
-        for row in rows:
-            writer.writerow([_cell(row.get(field)) for field in fields])
-            count += 1
-        return count
-    finally:
-        text.detach()
+            write_parquet(file, records, fields)
+        elif suffix in _DELIMITERS:
+            writer = csv.writer(codecs.getwriter("utf-8")(file), delimiter=_DELIMITERS[suffix])
+            writer.writerow(fields)
+            writer.writerows(map(_cell, record.values()) for record in records)
+        else:
+            file.writelines(to_json(record, inf_nan_mode="null") + b"\n" for record in records)
+    return next(taken)
 
 
 def _cell(value: Any) -> Any:

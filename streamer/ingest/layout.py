@@ -18,7 +18,7 @@ class Layout(Generic[E]):
     ('7', 'a', 3.0, {'verified'})
     """
 
-    def __init__(self, model: type[E], decode: Decoder = decode_json, **settings: Any) -> None:
+    def __init__(self, model: type[E], *, decode: Decoder = decode_json, **settings: Any) -> None:
         self.model = model
         self._decode = decode
         self.fields = FieldMap(model, FieldSettings(**settings))

@@ -1,6 +1,6 @@
 """The layouts of the topics that a user already has."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import Any
 
 from pydantic import BaseModel
@@ -25,8 +25,8 @@ def source_layouts(sources: Sources) -> dict[str, tuple[Kind, Layout[Any]]]:
 def shared_layout(model: type[E], among: Collection[type[BaseModel]], **flags: Any) -> Layout[E]:
     """The layout of one of several sources that share their flags. It leaves out the fields of the others."""
     others = {field for other in among for field in other.model_fields} - model.model_fields.keys()
-
-    def own(given: Mapping[str, Any]) -> dict[str, Any]:
-        return {field: value for field, value in by_own_fields(model, given).items() if field not in others}
-
-    return Layout(model, **flags | {name: own(flags[name]) for name in ("mapping", "fixed")})
+    for name in ("mapping", "fixed"):
+        flags[name] = {
+            field: to for field, to in by_own_fields(model, flags[name]).items() if field not in others
+        }
+    return Layout(model, **flags)

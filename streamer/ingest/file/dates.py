@@ -1,23 +1,15 @@
 """The spellings of a time that files hold beyond ISO 8601 and epoch numbers."""
 
 import re
+from calendar import day_abbr, day_name, month_name
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from streamer.errors import RefusedError, StreamerError
 
-_MONTHS = "january february march april may june july august september october november december"
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_MONTH = {name[:size]: n for n, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)}
-_FILLERS = {name[:size] for name in _WEEKDAYS.split() for size in (3, 9)} | {
-    "at",
-    "of",
-    "st",
-    "nd",
-    "rd",
-    "th",
-}
+_MONTH = {name[:size].lower(): n for n, name in enumerate(month_name) if name for size in (3, 4, 9)}
+_FILLERS = {"at", "of", "st", "nd", "rd", "th", *map(str.lower, [*day_name, *day_abbr])}
 
 _CLOCK = re.compile(
     r"t?(?<!\d)(?P<hour>\d\d?):(?P<rest>\d\d(:\d\d([.,]\d+)?)?)\s*(?P<half>[ap]m)?"
@@ -28,6 +20,7 @@ _AMAZON_PAGE = re.compile(r"^reviewed (in .* )?on ")
 _PARTS = re.compile(r"\d+|[^\W\d]+")
 _AMAZON = re.compile(r"\d\d \d\d?, \d{4}")
 _ROUNDED = re.compile(r"\d([.,]\d{0,6})?e\+?\d+", re.IGNORECASE)
+_DECIMAL = re.compile(r"[-+]?\d+([.,]\d*)?([eE][-+]?\d+)?")
 _SERIALS = (20_000, 60_000)  # as days since 1900, the years 1954 to 2064; as seconds, one day of 1970
 
 
@@ -82,7 +75,7 @@ class Dates:
         if _ROUNDED.fullmatch(text):
             raise RefusedError("time has lost digits to a spreadsheet's rounding", f"got {text!r}")
         try:
-            return float(text.replace(",", ".")) if _is_decimal(text) else self._spelled(text)
+            return float(text.replace(",", ".")) if _DECIMAL.fullmatch(text) else self._spelled(text)
         except (ValueError, OverflowError):
             raise RefusedError("time is in no known form: give its --time-format", f"got {text!r}") from None
 
@@ -134,15 +127,9 @@ def is_time_of_day(value: Any) -> bool:
     return type(value) is str and bool(_CLOCK.fullmatch(value.strip().lower()))
 
 
-def _is_decimal(text: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?\d+([.,]\d*)?([eE][-+]?\d+)?", text))
-
-
 def _check_pattern(pattern: str) -> None:
     sample = datetime(2014, 2, 28, tzinfo=UTC)
-    try:
+    with suppress(ValueError, re.error):
         if datetime.strptime(sample.strftime(pattern), pattern).year == sample.year:
             return
-    except (ValueError, re.error):
-        pass
     raise StreamerError(f"--time-format {pattern} is not a strptime pattern with a year, such as %d/%m/%Y.")
