@@ -257,7 +257,7 @@ class Engine:
     def busiest(self, k: int) -> tuple[list[str], list[str]]:
         """Some users, and some items."""
         index = self._state.index
-        return busiest(index.user_names, k), busiest(index.item_names, k)
+        return busiest(index.user_map, k), busiest(index.item_map, k)
 
     def list_with_neighbors(
         self, user: str, query: Query, most: int

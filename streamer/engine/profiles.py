@@ -4,7 +4,7 @@ import numpy as np
 
 from streamer.events.answers import Profile, UserRating
 from streamer.index import STARS, VISIT, Index
-from streamer.index.names import Names
+from streamer.index.ids import IdMap
 from streamer.units import SCALE, iso_or_none
 
 _ROWS_READ = 2_000
@@ -31,7 +31,7 @@ def profile_of(index: Index, user: str, limit: int | None) -> Profile:
     return {"user": user, "mean": mean, "count": count, "visited": visited, "ratings": ratings}
 
 
-def busiest(names: Names, k: int) -> list[str]:
+def busiest(names: IdMap, k: int) -> list[str]:
     """The busiest of some evenly spaced ids, so that the cost does not grow with the state."""
     count = len(names.ids)
     step = 1 + count // _ROWS_READ

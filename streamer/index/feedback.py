@@ -1,4 +1,4 @@
-"""What one user did with one item, and the short form of it that posting lists hold."""
+"""Feedback is all that one user did with one item. An opinion is the short form of it that a posting holds."""
 
 import numpy as np
 
@@ -102,6 +102,12 @@ def visits_of(opinion: int) -> int:
 def is_browsed(opinion: int) -> bool:
     """Likewise."""
     return opinion & BROWSED != 0
+
+
+@leaf
+def is_silent(opinion: int) -> bool:
+    """Whether it is unread text and no more."""
+    return not (is_verdict(opinion) or visits_of(opinion) or is_browsed(opinion))
 
 
 @leaf

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from streamer.index import charts, lists, writes
+from streamer.index import charts, postings, writes
+from streamer.index.catalog import Catalog
 from streamer.index.feedback import ABSENT, FEEDBACK, UNREAD_STARS
-from streamer.index.filters import Catalog
-from streamer.index.names import Names, reserve
+from streamer.index.ids import IdMap, reserve
 from streamer.index.tables import ITEM, PAIR, TOTALS, USER, Tables
 from streamer.index.ties import Contact, Ties
 
@@ -27,101 +27,94 @@ class Index:
     """
 
     def __init__(self) -> None:
-        self.user_names = Names(USER)
-        self.item_names = Names(ITEM)
-        self.user_ids = self.user_names.ids
-        self.item_ids = self.item_names.ids
+        self.user_map = IdMap(USER)
+        self.item_map = IdMap(ITEM)
+        self.user_ids = self.user_map.ids
+        self.item_ids = self.item_map.ids
         self.tables = Tables(
-            users=self.user_names.rows,
-            items=self.item_names.rows,
+            users=self.user_map.rows,
+            items=self.item_map.rows,
             pairs=np.zeros(1, PAIR),
             buckets=np.zeros(64, np.int32),
-            pool=lists.new_pool(),
+            pool=postings.new_pool(),
             stale=np.zeros(1, np.int64),
             totals=np.zeros(1, TOTALS),
-            user_spelling=self.user_names.spelling,
-            item_spelling=self.item_names.spelling,
+            user_bytes=self.user_map.id_bytes,
+            item_bytes=self.item_map.id_bytes,
         )
-        self.ties = Ties(self.user_names, self.tables.totals)
-        self.catalog = Catalog(self.item_names, self.tables.pool)
+        self.ties = Ties(self.user_map, self.tables.totals)
+        self.catalog = Catalog(self.item_map, self.tables.pool)
         self._settled = True
 
     def get(self, users: Sequence[str], items: Sequence[str]) -> np.ndarray:
         """The feedback of each pair: all zeros, and so `ABSENT`, where there is none."""
         _check_lengths(users, items)
-        return self._feedbacks(self.user_names.find(users), self.item_names.find(items))
+        return self._feedback(self.user_map.find(users), self.item_map.find(items))
 
-    def put(self, users: Sequence[str], items: Sequence[str], feedbacks: np.ndarray) -> None:
-        """Store or replace the feedback of each pair. A feedback whose grade is `ABSENT` removes it."""
-        _check_lengths(users, items, feedbacks)
-        feedbacks = np.ascontiguousarray(feedbacks, FEEDBACK)
-        present = feedbacks["grade"] != ABSENT
-        us, its = self.user_names.enrol(users, present), self.item_names.enrol(items, present)
-        self._reserve(len(feedbacks))
+    def put(self, users: Sequence[str], items: Sequence[str], feedback: np.ndarray) -> None:
+        """Store or replace the feedback of each pair. A grade of `ABSENT` removes it."""
+        _check_lengths(users, items, feedback)
+        feedback = np.ascontiguousarray(feedback, FEEDBACK)
+        present = feedback["grade"] != ABSENT
+        us, its = self.user_map.add(users, present), self.item_map.add(items, present)
+        self._reserve(len(feedback))
         self._settled = False
-        while (done := writes.put_feedbacks(self.tables, us, its, feedbacks)) < len(feedbacks):
-            lists.make_room(self.tables.pool)
-            us, its, feedbacks = us[done:], its[done:], feedbacks[done:]
+        while (done := writes.put_feedback(self.tables, us, its, feedback)) < len(feedback):
+            postings.make_room(self.tables.pool)
+            us, its, feedback = us[done:], its[done:], feedback[done:]
 
     def settle(self) -> None:
         """Re-rank the items written to since the last call. Queries do; call it after a load to spare them."""
         if self._settled:
             return
         while not charts.settle(self.tables):
-            lists.make_room(self.tables.pool)
+            postings.make_room(self.tables.pool)
         self._settled = True
 
     def feedbacks_of(self, user: str) -> tuple[list[str], np.ndarray]:
         """A user's items and their feedback on each, the newest first (to the second), rejected ones last."""
-        number = self.user_names.number(user)
+        number = self.user_map.number(user)
         items = self._all_others(self.tables.users[number])
-        return [self.item_ids[item] for item in items.tolist()], self._feedbacks(
-            np.full_like(items, number), items
-        )
+        return self.item_map.ids_of(items), self._feedback(np.full_like(items, number), items)
 
     def feedbacks_on(self, item: str) -> tuple[np.ndarray, np.ndarray]:
-        """The numbers of an item's users and their feedbacks, in the same order as `feedbacks_of`."""
-        number = self.item_names.number(item)
+        """The numbers of an item's users and their feedback, in the same order as `feedbacks_of`."""
+        number = self.item_map.number(item)
         users = self._all_others(self.tables.items[number])
-        return users, self._feedbacks(users, np.full_like(users, number))
+        return users, self._feedback(users, np.full_like(users, number))
 
     def size_of(self, user: str) -> int:
-        """On how many items a user has a feedback."""
-        row = self.tables.users[self.user_names.number(user)]
+        """On how many items a user has feedback."""
+        row = self.user_map.row(user)
         return int(row["size"] + row["rejected"])
 
     def newest_of(self, user: str, count: int) -> list[str]:
         """The first items of `feedbacks_of`, less those that are only rejected, at a cost that depends on `count`."""
-        row = self.tables.users[self.user_names.number(user)]
-        items = self._others(row["root"], min(int(row["size"]), count))
-        return [self.item_ids[item] for item in items.tolist()]
+        return self.item_map.ids_of(self._newest(self.user_map.row(user), count))
 
     def newest_on(self, item: str, count: int) -> list[str]:
         """The first users of `feedbacks_on`, likewise."""
-        row = self.tables.items[self.item_names.number(item)]
-        users = self._others(row["root"], min(int(row["size"]), count))
-        return [self.user_ids[user] for user in users.tolist()]
+        return self.user_map.ids_of(self._newest(self.item_map.row(item), count))
 
     def sums_of(self, user: str) -> tuple[int, int, int]:
         """The number of a user's ratings, Σ confidence and Σ confidence × stars, in stored units."""
-        row = self.tables.users[self.user_names.number(user)]
+        row = self.user_map.row(user)
         unread = int(row["unread"])
         return int(row["rated"]), int(row["weight"]) + unread, int(row["weighted"]) + unread * UNREAD_STARS
 
     def has_user(self, user: str) -> bool:
-        """Whether the user has a feedback, or an interaction that they made."""
-        row = self.tables.users[self.user_names.number(user)]
+        """Whether the user has feedback on an item, or an interaction that they made."""
+        row = self.user_map.row(user)
         return bool(row["size"] or row["rejected"] or row["contacts"])
 
     def users(self) -> Iterator[str]:
         """Everyone for whom `has_user` holds now, in no particular order."""
         rows = self.tables.users
-        return map(
-            self.user_ids.__getitem__, np.flatnonzero(rows["size"] | rows["rejected"] | rows["contacts"])
-        )
+        numbers = np.flatnonzero(rows["size"] | rows["rejected"] | rows["contacts"])
+        return map(self.user_ids.__getitem__, numbers)
 
     def counts(self) -> dict[str, int]:
-        """Users as in `has_user`, items that can be listed, feedbacks with a rating, and others with a visit."""
+        """Users as in `has_user`, items that can be listed, pairs with a rating, and others with a visit."""
         fields = {"users": "users", "items": "items", "ratings": "rated", "visits": "visited"}
         return {name: int(self.tables.totals[field][0]) for name, field in fields.items()}
 
@@ -133,7 +126,7 @@ class Index:
     @property
     def nbytes(self) -> int:
         """The size of the arrays. Ids, interactions and category names are Python objects on top of that."""
-        arrays = (*self.tables, *self.tables.user_spelling, *self.tables.item_spelling)
+        arrays = (*self.tables, *self.tables.user_bytes, *self.tables.item_bytes)
         return sum(array.nbytes for array in arrays if isinstance(array, np.ndarray))
 
     def add_interactions(self, rows: Iterable[Contact]) -> None:
@@ -146,15 +139,15 @@ class Index:
 
     def contacts_of(self, user: str) -> list[str]:
         """The users who have any interaction towards this one, sorted."""
-        return sorted(self.user_ids[sender] for sender in self.ties.senders(self.user_names.number(user)))
+        return sorted(self.user_ids[sender] for sender in self.ties.senders(self.user_map.number(user)))
 
     def describe(self, item: str, field: str, value: Any) -> None:
         """Set an item's `categories`, `place` (lat, lon) or `hidden`. None clears it."""
-        if number := self.item_names.enrol([item], bool(value)).item():
+        if number := self.item_map.add([item], bool(value)).item():
             self.catalog.describe(number, field, value)
 
     def is_hidden(self, item: str) -> bool:
-        return bool(self.tables.items["hidden"][self.item_names.number(item)])
+        return bool(self.item_map.row(item)["hidden"])
 
     def _reserve(self, added: int) -> None:
         tables = self.tables
@@ -166,10 +159,13 @@ class Index:
             tables.buckets.resize(1 << rows.bit_length(), refcheck=False)
             writes.rehash(tables.pairs, tables.buckets)
 
-    def _feedbacks(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-        feedbacks = np.empty(len(users), FEEDBACK)
-        writes.get_feedbacks(self.tables.pairs, self.tables.buckets, users, items, feedbacks)
-        return feedbacks
+    def _feedback(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        feedback = np.empty(len(users), FEEDBACK)
+        writes.get_feedback(self.tables.pairs, self.tables.buckets, users, items, feedback)
+        return feedback
+
+    def _newest(self, row: np.void, count: int) -> np.ndarray:
+        return self._others(row["root"], min(int(row["size"]), count))
 
     def _all_others(self, row: np.void) -> np.ndarray:
         others = self._others(row["root"], row["size"])

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.index import tuning
 from streamer.index.compiling import Row, leaf
-from streamer.index.names import Names
+from streamer.index.ids import IdMap
 from streamer.units import DAY, UNDATED
 
 WINDOW = 90 * DAY
+FOLLOWERS = 60
+SENDERS = 300
+"""A user with more senders than this has no followers: so many say little."""
 FRIENDSHIP = ("friend", "unfriend")
 BLOCKING = ("block", "unblock")
 _SWITCHES = frozenset(FRIENDSHIP + BLOCKING)
@@ -38,7 +40,7 @@ class Contact(NamedTuple):
     count: int  # type: ignore[assignment]
 
 
-class _Act(NamedTuple):
+class _Interaction(NamedTuple):
     time: int
     order: int
     wins_a_draw: bool
@@ -48,39 +50,39 @@ class _Act(NamedTuple):
 
 @leaf
 def is_tied_back(tie: Row, other: Row) -> bool:
-    return tie.reply >= other.talked - WINDOW
+    return tie.reply >= other.last_contact - WINDOW
 
 
-def _is_on(acts: Iterable[_Act], switch: tuple[str, str]) -> bool:
+def _is_on(acts: Iterable[_Interaction], switch: tuple[str, str]) -> bool:
     """Whether the later of `friend` and `unfriend`, or of `block` and `unblock`, is the first of the two."""
     last = max((act for act in acts if act.kind in switch), default=None)
     return last is not None and last.kind == switch[0]
 
 
-def _newest(acts: Iterable[_Act], default: int) -> int:
+def _newest(acts: Iterable[_Interaction], default: int) -> int:
     return max((act.time for act in acts if act.kind not in _SWITCHES), default=default)
 
 
 class Ties:
     """Every interaction, by pair. A user's ties are worked out when asked for, and kept until they change."""
 
-    def __init__(self, users: Names, totals: np.ndarray) -> None:
+    def __init__(self, users: IdMap, totals: np.ndarray) -> None:
         self._users = users
         self._totals = totals
-        self._sent: dict[int, dict[int, list[_Act]]] = {}
+        self._sent: dict[int, dict[int, list[_Interaction]]] = {}
         self._senders: dict[int, set[int]] = {}
         self._blocks: dict[int, set[int]] = {}
         self._derived: dict[int, np.ndarray] = {}
 
     def add(self, rows: Iterable[Contact]) -> None:
         rows = list(rows)
-        self._users.enrol([name for row in rows for name in row[:2]])
-        talked = self._users.rows["talked"]
+        self._users.add([name for row in rows for name in row[:2]])
+        last_contact = self._users.rows["last_contact"]
         for (user, to), acts in self._by_pair(rows).items():
-            newest = int(talked[user]) if user in self._sent else UNDATED
+            newest = int(last_contact[user]) if user in self._sent else UNDATED
             self._sent.setdefault(user, {}).setdefault(to, []).extend(acts)
             self._senders.setdefault(to, set()).add(user)
-            talked[user] = max(newest, _newest(acts, UNDATED)) if to != user else newest
+            last_contact[user] = max(newest, _newest(acts, UNDATED)) if to != user else newest
             self._changed(user, to, acts)
 
     def remove(self, rows: Iterable[Contact]) -> None:
@@ -95,12 +97,12 @@ class Ties:
                 self._senders[to].remove(user)
             if not sent:
                 del self._sent[user]
-            if _newest(acts, _NEVER) == self._users.rows["talked"][user]:
+            if _newest(acts, _NEVER) == self._users.rows["last_contact"][user]:
                 moved.add(user)
             self._changed(user, to, acts)
         for user in moved:
             acts = [act for to, some in self._sent.get(user, {}).items() if to != user for act in some]
-            self._users.rows["talked"][user] = _newest(acts, UNDATED)
+            self._users.rows["last_contact"][user] = _newest(acts, UNDATED)
 
     def senders(self, user: int) -> set[int]:
         return self._senders.get(user, set())
@@ -113,17 +115,19 @@ class Ties:
             self._derived[user] = self._derive(user)
         return self._derived[user]
 
-    def _by_pair(self, rows: list[Contact]) -> dict[tuple[int, int], list[_Act]]:
+    def _by_pair(self, rows: list[Contact]) -> dict[tuple[int, int], list[_Interaction]]:
         numbers = self._users.find([name for row in rows for name in row[:2]]).reshape(-1, 2).tolist()
-        pairs: dict[tuple[int, int], list[_Act]] = {}
+        pairs: dict[tuple[int, int], list[_Interaction]] = {}
         for (user, to), (_, _, kind, time, order, count) in zip(numbers, rows, strict=True):
-            pairs.setdefault((user, to), []).append(_Act(time, order, kind in _WINS_A_DRAW, kind, count))
+            pairs.setdefault((user, to), []).append(
+                _Interaction(time, order, kind in _WINS_A_DRAW, kind, count)
+            )
         return pairs
 
-    def _between(self, user: int, to: int) -> list[_Act]:
+    def _between(self, user: int, to: int) -> list[_Interaction]:
         return self._sent.get(user, {}).get(to, [])
 
-    def _changed(self, user: int, to: int, acts: list[_Act]) -> None:
+    def _changed(self, user: int, to: int, acts: list[_Interaction]) -> None:
         self._derived.pop(user, None)
         self._derived.pop(to, None)
         rows, contacts = self._users.rows, len(self._sent.get(user, ()))
@@ -137,7 +141,7 @@ class Ties:
             change(self._blocks.setdefault(to, set()), user)
 
     def _derive(self, user: int) -> np.ndarray:
-        start = int(self._users.rows["talked"][user]) - WINDOW
+        start = int(self._users.rows["last_contact"][user]) - WINDOW
         counts = {
             to: _is_on(acts, FRIENDSHIP)
             + sum(act.times for act in acts if act.time >= start and act.kind not in _SWITCHES)
@@ -158,10 +162,10 @@ class Ties:
         return _ALWAYS if _is_on(acts, FRIENDSHIP) else _newest(acts, _NEVER)
 
     def _followers(self, user: int, known: set[int]) -> list[tuple[int, float, int]]:
-        """The latest others to tie themselves to the user. A crowd of them says little, and is not read."""
+        """The latest others to tie themselves to the user."""
         senders, ids = self.senders(user), self._users.ids
-        if len(senders) - (user in senders) > tuning.SENDERS:
+        if len(senders) - (user in senders) > SENDERS:
             return []
         rows = [(sender, 0.0, self._reply(sender, user)) for sender in senders - known]
         rows.sort(key=lambda row: (-row[2], ids[row[0]]))
-        return [row for row in rows[: tuning.FOLLOWERS] if row[2] != _NEVER]
+        return [row for row in rows[:FOLLOWERS] if row[2] != _NEVER]

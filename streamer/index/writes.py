@@ -1,8 +1,8 @@
-"""Storing, finding and removing feedbacks. Every sum is an integer, so a removal undoes a write exactly."""
+"""Storing, finding and removing feedback. Every sum is an integer, so a removal undoes a write exactly."""
 
 import numpy as np
 
-from streamer.index import lists
+from streamer.index import postings
 from streamer.index.compiling import Row, Rows, entry, int64, leaf, prefetch
 from streamer.index.feedback import (
     ABSENT,
@@ -14,8 +14,8 @@ from streamer.index.feedback import (
     opinion_of,
     stamp_of,
 )
+from streamer.index.ids import IdBytes
 from streamer.index.liking import liking
-from streamer.index.names import Spelling
 from streamer.index.tables import Tables, mark_stale
 
 
@@ -84,7 +84,7 @@ def _shift_mean(sums: Row, weight: int, stars: int) -> tuple[int, int]:
 
 @leaf
 def _count(totals: Row, user: Row, item: Row, feedback: Row, sign: int) -> None:
-    """Add a feedback to every sum, or with a sign of -1 take it out."""
+    """Add a pair's feedback to every sum, or with a sign of -1 take it out."""
     totals.users += sign * (user.size + user.rejected == (sign < 0) and user.contacts == 0)
     totals.visited += sign * (feedback.grade == VISIT and feedback.visits > 0)
     if is_only_rejected(feedback):
@@ -122,7 +122,7 @@ def _count(totals: Row, user: Row, item: Row, feedback: Row, sign: int) -> None:
 
 @leaf
 def _stamps(feedback: Row, user: Row, item: Row) -> tuple[int, int]:
-    """A feedback's keys in its user's list and in its item's.
+    """A pair's keys in its user's list and in its item's.
 
     Among equal times, every item favours the same users, so that their overlaps are seen whole.
     Each user favours different items, or those would gain support from everyone.
@@ -132,13 +132,13 @@ def _stamps(feedback: Row, user: Row, item: Row) -> tuple[int, int]:
 
 
 @leaf
-def _post(pool: Rows, spelling: Spelling, owner: Row, feedback: Row, key: int, other: int, sign: int) -> None:
-    """Enter a feedback in a user's or an item's list, or with a sign of -1 take it out."""
+def _post(pool: Rows, id_bytes: IdBytes, owner: Row, feedback: Row, key: int, other: int, sign: int) -> None:
+    """Enter a pair in a user's or an item's list, or with a sign of -1 take it out."""
     root = int64(owner.rejected_root if is_only_rejected(feedback) else owner.root)
     if sign > 0:
-        root = lists.insert(pool, spelling, root, key, other, opinion_of(feedback))
+        root = postings.insert(pool, id_bytes, root, key, other, opinion_of(feedback))
     else:
-        root = lists.remove(pool, spelling, root, key, other)
+        root = postings.remove(pool, id_bytes, root, key, other)
     if is_only_rejected(feedback):
         owner.rejected_root = root
     else:
@@ -150,8 +150,8 @@ def _enter(tables: Tables, u: int, i: int, feedback: Row, sign: int) -> None:
     user, item = tables.users[u], tables.items[i]
     _count(tables.totals[0], user, item, feedback, sign)
     by_item, by_user = _stamps(feedback, user, item)
-    _post(tables.pool, tables.item_spelling, user, feedback, by_item, i, sign)
-    _post(tables.pool, tables.user_spelling, item, feedback, by_user, u, sign)
+    _post(tables.pool, tables.item_bytes, user, feedback, by_item, i, sign)
+    _post(tables.pool, tables.user_bytes, item, feedback, by_user, u, sign)
     mark_stale(tables, i)
 
 
@@ -165,24 +165,24 @@ def _look_ahead(tables: Tables, users: np.ndarray, items: np.ndarray, done: int)
         prefetch(tables.items, items[far])
         prefetch(tables.buckets, _bucket(tables.buckets, users[far], items[far]))
         prefetch(tables.pairs, tables.buckets[_bucket(tables.buckets, users[near], items[near])])
-        lists.prefetch_greatest(tables.pool, int64(user.root), int64(user.size), int64(8))
-        lists.prefetch_greatest(tables.pool, int64(item.root), int64(item.size), int64(8))
+        postings.prefetch_greatest(tables.pool, int64(user.root), int64(user.size), int64(8))
+        postings.prefetch_greatest(tables.pool, int64(item.root), int64(item.size), int64(8))
 
 
 @entry
-def put_feedbacks(tables: Tables, users: np.ndarray, items: np.ndarray, feedbacks: Rows) -> int:
-    """Store feedbacks until the pool needs room. Returns how many were stored."""
-    return _put_feedbacks(tables, users, items, feedbacks)
+def put_feedback(tables: Tables, users: np.ndarray, items: np.ndarray, rows: Rows) -> int:
+    """Store feedback until the pool needs room. Returns for how many pairs."""
+    return _put_feedback(tables, users, items, rows)
 
 
 @leaf
-def _put_feedbacks(tables: Tables, users: np.ndarray, items: np.ndarray, feedbacks: Rows) -> int:
+def _put_feedback(tables: Tables, users: np.ndarray, items: np.ndarray, rows: Rows) -> int:
     pool, pairs, buckets, totals = tables.pool, tables.pairs, tables.buckets, tables.totals[0]
-    for done in range(len(feedbacks)):
-        if not lists.has_room(pool):
+    for done in range(len(rows)):
+        if not postings.has_room(pool):
             return done
         _look_ahead(tables, users, items, done)
-        u, i, feedback = users[done], items[done], feedbacks[done]
+        u, i, feedback = users[done], items[done], rows[done]
         row = find_pair(pairs, buckets, u, i)
         if row:
             _enter(tables, u, i, pairs[row].feedback, int64(-1))
@@ -190,11 +190,11 @@ def _put_feedbacks(tables: Tables, users: np.ndarray, items: np.ndarray, feedbac
         if feedback.grade != ABSENT:
             pairs[_add_pair(pairs, buckets, totals, u, i)].feedback = feedback
             _enter(tables, u, i, feedback, int64(1))
-    return len(feedbacks)
+    return len(rows)
 
 
 @entry
-def get_feedbacks(pairs: Rows, buckets: np.ndarray, users: np.ndarray, items: np.ndarray, out: Rows) -> None:
+def get_feedback(pairs: Rows, buckets: np.ndarray, users: np.ndarray, items: np.ndarray, out: Rows) -> None:
     for place in range(len(out)):
         out[place] = pairs[find_pair(pairs, buckets, users[place], items[place])].feedback
 
@@ -210,5 +210,5 @@ def rehash(pairs: Rows, buckets: np.ndarray) -> None:
 @entry
 def list_others(pool: Rows, root: int, out: np.ndarray) -> None:
     """Fill `out` with the numbers in a posting list, newest first."""
-    for place, found in enumerate(lists.greatest(pool, root, len(out))):
+    for place, found in enumerate(postings.greatest(pool, root, len(out))):
         out[place] = found.other

@@ -1,45 +1,35 @@
-"""The questions that an index answers."""
+"""The Python side of each query: ids in, one call of the pipeline, and ids out."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from streamer.events import Method, Query
 from streamer.events.answers import Neighbor, Prediction, Recommendation
-from streamer.index import tuning
-from streamer.index.filters import Filter
-from streamer.index.index import Index
-from streamer.rank import kernels, ranking, stars
-from streamer.rank.peers import DEFAULT, PAPER, PLAIN
+from streamer.index import Index
+from streamer.rank import pipeline
+from streamer.rank.context import context_of
+from streamer.rank.filters import Filters, filters_of
+from streamer.rank.paper import STAR_SOURCES
+from streamer.rank.reasons import SOURCES
 
-NEIGHBOR = np.dtype([("user", "i4"), ("overlap", "i4"), ("similarity", "f4"), ("tie", "f4")])
-
-_METHODS = {"default": DEFAULT, "paper": PAPER, "plain": PLAIN}
-
-
-def subject(index: Index, user: str, method: Method, tie_weight: float | None) -> tuple[Any, ...]:
-    """The arguments that every query kernel starts with."""
-    index.settle()
-    number = index.user_names.number(user)
-    weight = tuning.TIE_WEIGHT if tie_weight is None else float(tie_weight)
-    return index.tables, number, _METHODS[method], index.ties.of(number), weight
+SHORT_NEIGHBOR = np.dtype([("user", "i4"), ("overlap", "i4"), ("similarity", "f4"), ("tie", "f4")])
 
 
 def _recommend(index: Index, user: str, query: Query) -> tuple[list[Recommendation], np.ndarray]:
-    asked = subject(index, user, query.method, query.tie_weight)
-    listed, peers = kernels.recommend(*asked, index.catalog.filter(query), query.offset, query.k)
+    context, filters = context_of(index, user, query.method, query.tie_weight), filters_of(index, query)
+    listed, others = pipeline.recommend(index.tables, context, filters, query.offset, query.k)
     ids = index.item_ids
     return [
         {
             "item": ids[item],
             "score": score,
             "stars": predicted,
-            "source": ranking.SOURCES[source],
+            "source": SOURCES[source],
             "because": {"items": [ids[own] for own in links if own], "neighbors": count, "friends": friends},
         }
         for item, score, predicted, source, count, friends, *links in listed.tolist()
-    ], peers
+    ], others
 
 
 def recommend(index: Index, user: str, query: Query) -> list[Recommendation]:
@@ -50,34 +40,34 @@ def recommend(index: Index, user: str, query: Query) -> list[Recommendation]:
 def recommend_with_neighbors(
     index: Index, user: str, query: Query, most: int | None = None
 ) -> tuple[list[Recommendation], np.ndarray]:
-    """As `recommend`, with the `most` heaviest neighbours behind the list as `NEIGHBOR` rows."""
-    listed, peers = _recommend(index, user, query)
-    peers = _heaviest_first(peers, most)
-    rows = np.empty(len(peers), NEIGHBOR)
-    for field in ("user", "overlap", "similarity", "tie"):
-        rows[field] = peers[field]
-    return listed, rows
+    """As `recommend`, with the `most` heaviest neighbours behind the list as `SHORT_NEIGHBOR` rows."""
+    listed, others = _recommend(index, user, query)
+    return listed, _heaviest_first(others, most)[["user", "overlap", "similarity", "tie"]].astype(
+        SHORT_NEIGHBOR
+    )
 
 
 def neighbors(
     index: Index, user: str, method: Method = "default", tie_weight: float | None = None
 ) -> list[Neighbor]:
     """The users who weigh in this user's list, heaviest first."""
-    _, peers = _recommend(index, user, Query(k=1, method=method, tie_weight=tie_weight))
-    return [name_neighbor(index, peer) for peer in _heaviest_first(peers)]
+    _, others = _recommend(index, user, Query(k=1, method=method, tie_weight=tie_weight))
+    return [name_neighbor(index, other) for other in _heaviest_first(others)]
 
 
-def _heaviest_first(peers: np.ndarray, most: int | None = None) -> np.ndarray:
-    return peers.take((-peers["weight"] - peers["tie_weight"] - peers["echo"]).argsort(kind="stable")[:most])
+def _heaviest_first(others: np.ndarray, most: int | None = None) -> np.ndarray:
+    return others.take(
+        (-others["weight"] - others["tie_weight"] - others["follower_weight"]).argsort(kind="stable")[:most]
+    )
 
 
-def name_neighbor(index: Index, peer: np.void) -> Neighbor:
+def name_neighbor(index: Index, other: np.void) -> Neighbor:
     return {
-        "user": index.user_ids[peer["user"]],
-        "overlap": int(peer["overlap"]),
-        "similarity": round(float(peer["similarity"]), 6),
-        "tie": round(float(peer["tie"]), 6),
-        "weight": float(peer["weight"] + peer["tie_weight"] + peer["echo"]),
+        "user": index.user_ids[other["user"]],
+        "overlap": int(other["overlap"]),
+        "similarity": round(float(other["similarity"]), 6),
+        "tie": round(float(other["tie"]), 6),
+        "weight": float(other["weight"] + other["tie_weight"] + other["follower_weight"]),
     }
 
 
@@ -95,24 +85,24 @@ def predict(
         predictions.append({"user": user, "item": item, "stars": 0.0, "source": ""})
         by_user.setdefault(user, []).append(predictions[-1])
     for user, rows in by_user.items():
-        numbers = index.item_names.find([row["item"] for row in rows])
-        values, sources = kernels.predict(*subject(index, user, method, tie_weight), numbers)
+        numbers = index.item_map.find([row["item"] for row in rows])
+        values, sources = pipeline.predict(index.tables, context_of(index, user, method, tie_weight), numbers)
         for row, value, source in zip(rows, values.tolist(), sources.tolist(), strict=True):
-            row["stars"], row["source"] = value, stars.SOURCES[source]
+            row["stars"], row["source"] = value, STAR_SOURCES[source]
     return predictions
 
 
 def trending(index: Index, user: str, k: int) -> list[str]:
     """The baseline that follows the trending chart, then the popular one, less what the user has seen."""
-    return _chart(index, user, k, by_heat=True)
+    return _chart(index, user, k, by_trend=True)
 
 
 def popular(index: Index, user: str, k: int) -> list[str]:
     """The baseline that lists the most liked items of all time, less what the user has seen."""
-    return _chart(index, user, k, by_heat=False)
+    return _chart(index, user, k, by_trend=False)
 
 
-def _chart(index: Index, user: str, k: int, *, by_heat: bool) -> list[str]:
+def _chart(index: Index, user: str, k: int, *, by_trend: bool) -> list[str]:
     index.settle()
-    places = kernels.chart(index.tables, index.user_names.number(user), Filter(False), by_heat, k)
-    return [index.item_ids[item] for item in places["number"][:k].tolist()]
+    places = pipeline.chart(index.tables, index.user_map.number(user), Filters(False), by_trend, k)
+    return index.item_map.ids_of(places["number"][:k])

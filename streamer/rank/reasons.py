@@ -3,12 +3,16 @@
 import numpy as np
 
 from streamer.index.charts import is_trending
-from streamer.index.compiling import Row, Rows, inner, int64, leaf
-from streamer.index.names import UNKNOWN
+from streamer.index.compiling import Row, Rows, hot, inner, int64, leaf
+from streamer.index.feedback import is_rejected, is_silent
+from streamer.index.ids import UNKNOWN
+from streamer.index.liking import liking
 from streamer.index.tables import Tables
-from streamer.rank import ranking
-from streamer.rank.evidence import END, Evidence, first_voice
-from streamer.rank.peers import DEFAULT
+from streamer.rank.context import DEFAULT
+from streamer.rank.evidence import END, Evidence, first_term
+
+SOURCES = ("neighbors", "trending", "popular")
+NEIGHBORS, TRENDING, POPULAR = range(3)
 
 LISTED = np.dtype(
     [
@@ -26,6 +30,12 @@ LISTED = np.dtype(
 )
 
 _LINK = np.dtype([("item", "i8"), ("credit", "f8")], align=True)
+
+
+@hot
+def can_be_reason(opinion: int) -> bool:
+    """Whether a user with this opinion of an item may want more like it."""
+    return not (is_silent(opinion) or is_rejected(opinion) or liking(opinion) < 0)
 
 
 @leaf
@@ -60,29 +70,29 @@ def _fill_in(
     row.neighbors = row.friends = 0
     for link in links:
         link.credit = 0
-    at = first_voice(tables.items, evidence, row.item)
+    at = first_term(tables.items, evidence, row.item)
     while at != END:
-        voice = evidence.voices[at]
-        if voice.support + voice.circle > 0:
-            tied = ties_on and evidence.neighbors[voice.neighbor].tie > 0
+        term = evidence.terms[at]
+        if term.support + term.social > 0:
+            tied = ties_on and evidence.neighbors[term.neighbor].tie > 0
             row.neighbors += 1
-            row.friends += tied and (voice.circle > 0 or evidence.method != DEFAULT)
-            links[link_of[voice.neighbor]].credit += voice.support
-        at = int64(voice.next)
+            row.friends += tied and (term.social > 0 or evidence.method != DEFAULT)
+            links[link_of[term.neighbor]].credit += term.support
+        at = int64(term.next)
     row.first = _take_heaviest(links, row.item)
     row.second = _take_heaviest(links, row.item)
     row.third = _take_heaviest(links, row.item)
     if row.neighbors and row.score >= 1:
-        row.source = ranking.NEIGHBORS
-    elif is_trending(evidence.present.heat, tables.items[row.item].heat):
-        row.source = ranking.TRENDING
+        row.source = NEIGHBORS
+    elif is_trending(evidence.present.trend, tables.items[row.item].trend):
+        row.source = TRENDING
     else:
-        row.source = ranking.POPULAR
+        row.source = POPULAR
 
 
 @inner
 def with_reasons(tables: Tables, evidence: Evidence, ties_on: bool, places: Rows, stars: np.ndarray) -> Rows:
-    """Podium places and their stars as `LISTED` rows."""
+    """`SCORED` rows and their stars as `LISTED` rows."""
     links, link_of = np.empty(len(evidence.neighbors), _LINK), np.empty(len(evidence.neighbors), np.int64)
     links = links[: _number_links(evidence.neighbors, links, link_of)]
     listed: Rows = np.empty(len(places), LISTED)

@@ -12,7 +12,7 @@ from tests.rank.worlds import NOW, Feedback, contact, index_of, listed, put, ran
 from tests.support.basics import ROOT
 
 
-def test_feedbacks_come_back_as_they_were_put():
+def test_feedback_comes_back_as_it_was_put():
     feedbacks = {
         ("ann", "a"): Feedback(12_345, 678, 3, 15, 65_535, 2**31 - 1, -5, NOW),
         ("ann", "b"): visit(3),
@@ -43,7 +43,7 @@ def test_sums_and_counts_follow_edits_and_leave_visits_out():
     assert index.counts() == {"users": 2, "items": 3, "ratings": 2, "visits": 2}
 
 
-def test_a_user_exists_through_a_feedback_or_an_interaction_of_their_own():
+def test_a_user_exists_through_feedback_or_an_interaction_of_their_own():
     index = index_of({("ann", "a"): visit()}, [contact("ann", "cy"), contact("bob", "cy")] * 2)
     assert (sorted(index.users()), index.contacts_of("cy"), index.has_user("cy")) == (["ann", "bob"],) * 2 + (
         False,
@@ -68,7 +68,7 @@ def test_a_long_posting_list_stays_in_time_order_through_writes_and_removals(ord
     assert feedbacks["time"].tolist() == [NOW + n * SECOND for n in expected]
 
 
-def test_removed_feedbacks_give_their_memory_to_later_ones():
+def test_removed_feedback_gives_its_memory_to_later_feedback():
     rng = random.Random(0)
     feedbacks = {(f"u{n % 50}", f"i{n % 701}"): random_feedback(rng) for n in range(20_000)}
     index, sizes = Index(), []

@@ -1,8 +1,11 @@
 import pytest
 
 from streamer.events.queries import Query
-from streamer.index import TEXT, tuning
+from streamer.index import TEXT
+from streamer.index.ties import SENDERS
 from streamer.rank import neighbors, popular, predict, recommend, trending
+from streamer.rank.candidates.charts import MOST_SEEN
+from streamer.rank.formula import tuning
 from streamer.units import DAY, UNDATED
 from tests.rank.worlds import NOW, contact, index_of, listed, put, rating, visit
 
@@ -87,7 +90,7 @@ def test_a_followers_visits_stay_private():
         [contact("ann", "fan", "block")],
         [contact("fan", "cy", time=NOW + 91 * DAY)],
         [contact("ann", "bob", "unfriend")],
-        [contact(f"u{n}", "ann", time=NOW - DAY) for n in range(tuning.SENDERS)],
+        [contact(f"u{n}", "ann", time=NOW - DAY) for n in range(SENDERS)],
     ],
     ids=["blocked", "lapsed", "no friends", "one of a crowd"],
 )
@@ -108,7 +111,7 @@ def test_of_equally_alike_users_the_earlier_ids_become_neighbours():
     )
 
 
-def test_fame_is_held_against_support_for_a_user_with_many_items():
+def test_popularity_is_held_against_support_for_a_user_with_many_items():
     feedbacks = {(user, f"i{n}"): rating(5) for user in ("ann", "bob") for n in range(30)}
     feedbacks |= {("bob", "famous"): rating(5), ("bob", "niche"): rating(5)} | crowd("famous", 99, rating(5))
     index = index_of({pair: feedback._replace(last=UNDATED) for pair, feedback in feedbacks.items()})
@@ -171,6 +174,6 @@ def test_stars_lean_towards_the_user_and_the_item_as_far_as_the_evidence_goes():
 
 
 def test_a_user_who_has_seen_all_that_is_trending_still_gets_the_popular_items():
-    own = {("bot", f"new{n}"): rating(5) for n in range(2 * tuning.CHART_SEEN)}
+    own = {("bot", f"new{n}"): rating(5) for n in range(2 * MOST_SEEN)}
     classics = {(fan, f"old{n}"): rating(5, time=UNDATED) for n in range(10) for fan in ("ann", "bob")}
     assert listed(index_of(own | classics), "bot") == [f"old{n}" for n in range(10)]

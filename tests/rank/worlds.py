@@ -1,4 +1,4 @@
-"""Feedbacks and contacts for tests: written out, or generated from a seed."""
+"""Feedback and contacts for tests: written out, or generated from a seed."""
 
 import random
 from typing import NamedTuple

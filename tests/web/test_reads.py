@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from streamer.index.names import Names
+from streamer.index.ids import IdMap
 from streamer.index.tables import USER as USER_ROW
 from streamer.web.api.sample import busiest
 from tests.web.sending import names, rated
@@ -156,8 +156,8 @@ def test_the_sample_has_the_busiest_users_first(town):
 
 
 def test_a_sample_of_many_ids_reads_few_of_them_and_skips_the_erased():
-    many = Names(USER_ROW)
-    many.enrol([str(number) for number in range(50_000)])
+    many = IdMap(USER_ROW)
+    many.add([str(number) for number in range(50_000)])
     many.rows["size"][25_001:] = 1
     found = busiest(many, 50_000)
     assert 500 < len(found) <= 1_000

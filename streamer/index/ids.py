@@ -18,7 +18,7 @@ _SEPARATOR = bytes([_END])
 _NUMBER = 0xFFFF_FFFF
 
 
-class Spelling(NamedTuple):
+class IdBytes(NamedTuple):
     """Ids in UTF-8, end to end: number n is `text[starts[n] : starts[n + 1]]`."""
 
     text: np.ndarray
@@ -26,9 +26,9 @@ class Spelling(NamedTuple):
 
 
 @leaf
-def precedes(spelling: Spelling, a: int, b: int) -> bool:
+def precedes(id_bytes: IdBytes, a: int, b: int) -> bool:
     """Whether id `a` sorts before id `b`, as Python would have it."""
-    text, starts = spelling
+    text, starts = id_bytes
     at_a, at_b = starts[a], starts[b]
     size_a, size_b = starts[a + 1] - at_a, starts[b + 1] - at_b
     for step in range(min(size_a, size_b)):
@@ -54,10 +54,10 @@ def _hash(text: Any, start: int, stop: int, seed: int) -> int:
 
 
 @leaf
-def _spells(spelling: Spelling, number: int, data: bytes, start: int) -> bool:
-    size = spelling.starts[number + 1] - spelling.starts[number]
+def _matches(id_bytes: IdBytes, number: int, data: bytes, start: int) -> bool:
+    size = id_bytes.starts[number + 1] - id_bytes.starts[number]
     for step in range(size):
-        if spelling.text[spelling.starts[number] + step] != data[start + step]:
+        if id_bytes.text[id_bytes.starts[number] + step] != data[start + step]:
             return False
     return data[start + size] == _END
 
@@ -81,14 +81,16 @@ def _look_up(
         at = code & mask
         while slots[at] and not (
             slots[at] >> 32 == code
-            and _spells(Spelling(text, starts), slots[at] & _NUMBER, data, ends[row] + 1)
+            and _matches(IdBytes(text, starts), slots[at] & _NUMBER, data, ends[row] + 1)
         ):
             at = at + 1 & mask
         out[row] = slots[at] & _NUMBER
 
 
 @entry
-def _enter(slots: np.ndarray, text: np.ndarray, starts: np.ndarray, seed: int, first: int, stop: int) -> None:
+def _insert(
+    slots: np.ndarray, text: np.ndarray, starts: np.ndarray, seed: int, first: int, stop: int
+) -> None:
     for number in range(first, stop):
         at = code = _hash(text, starts[number], starts[number + 1], seed)
         while slots[at & len(slots) - 1]:
@@ -96,11 +98,11 @@ def _enter(slots: np.ndarray, text: np.ndarray, starts: np.ndarray, seed: int, f
         slots[at & len(slots) - 1] = code << 32 | number
 
 
-def _encoded(names: Sequence[str]) -> list[bytes]:
-    return [name.encode("utf-8", "surrogatepass") for name in names]
+def _encoded(ids: Sequence[str]) -> list[bytes]:
+    return [id_.encode("utf-8", "surrogatepass") for id_ in ids]
 
 
-class Names:
+class IdMap:
     """The ids of one kind, each with a row of `dtype`.
 
     A dict would take four cache misses for each id, one after another, and five times the memory.
@@ -109,40 +111,46 @@ class Names:
     def __init__(self, dtype: np.dtype) -> None:
         self.ids = [""]
         self.rows = np.zeros(1, dtype)
-        self.spelling = Spelling(np.zeros(1, np.uint8), np.zeros(2, np.int64))
+        self.id_bytes = IdBytes(np.zeros(1, np.uint8), np.zeros(2, np.int64))
         self._slots = np.zeros(16, np.int64)
         """A hash table, at most half full. A slot holds an id's hash above its number."""
         self._seed = secrets.randbits(63)
 
-    def number(self, name: str) -> int:
-        return self.find((name,)).item()
+    def number(self, id_: str) -> int:
+        return self.find((id_,)).item()
 
-    def find(self, names: Sequence[str]) -> np.ndarray:
-        numbers, data = np.empty(len(names), np.int64), _SEPARATOR.join(_encoded(names)) + _SEPARATOR
-        _look_up(self._slots, *self.spelling, self._seed, data, numbers)
+    def row(self, id_: str) -> np.void:
+        return self.rows[self.number(id_)]
+
+    def ids_of(self, numbers: np.ndarray) -> list[str]:
+        return [self.ids[number] for number in numbers.tolist()]
+
+    def find(self, ids: Sequence[str]) -> np.ndarray:
+        numbers, data = np.empty(len(ids), np.int64), _SEPARATOR.join(_encoded(ids)) + _SEPARATOR
+        _look_up(self._slots, *self.id_bytes, self._seed, data, numbers)
         return numbers
 
-    def enrol(self, names: Sequence[str], wanted: np.ndarray | bool = True) -> np.ndarray:
+    def add(self, ids: Sequence[str], wanted: np.ndarray | bool = True) -> np.ndarray:
         """As `find`, first numbering the new ids where `wanted`."""
-        numbers = self.find(names)
+        numbers = self.find(ids)
         if np.count_nonzero(numbers) < len(numbers):
             places = ((numbers == UNKNOWN) & wanted).nonzero()[0]
-            missing = [names[place] for place in places.tolist()]
-            self._add(list(dict.fromkeys(missing)))
+            missing = [ids[place] for place in places.tolist()]
+            self._append(list(dict.fromkeys(missing)))
             numbers[places] = self.find(missing)
         return numbers
 
-    def _add(self, names: list[str]) -> None:
-        first, stop = len(self.ids), len(self.ids) + len(names)
-        encoded = _encoded(names)
-        text, starts = self.spelling
+    def _append(self, ids: list[str]) -> None:
+        first, stop = len(self.ids), len(self.ids) + len(ids)
+        encoded = _encoded(ids)
+        text, starts = self.id_bytes
         reserve(starts, stop + 1)
         starts[first + 1 : stop + 1] = np.fromiter(map(len, encoded), np.int64).cumsum() + starts[first]
         reserve(text, int(starts[stop]))
         text[starts[first] : starts[stop]] = np.frombuffer(b"".join(encoded), np.uint8)
         reserve(self.rows, stop)
-        self.rows["salt"][first:stop] = [zlib.crc32(name) >> 32 - SALT_BITS for name in encoded]
+        self.rows["salt"][first:stop] = [zlib.crc32(id_) >> 32 - SALT_BITS for id_ in encoded]
         if 2 * stop > len(self._slots):
             self._slots, first = np.zeros(2 << stop.bit_length(), np.int64), 1
-        _enter(self._slots, text, starts, self._seed, first, stop)
-        self.ids += names
+        _insert(self._slots, text, starts, self._seed, first, stop)
+        self.ids += ids

@@ -1,4 +1,4 @@
-"""Many sorted lists in one array, the pool.
+"""Posting lists: many sorted lists in one array, the pool.
 
 A list is known by its root, the place of a *run*: a header followed by entries in rising order. A short
 list is one run. A long one is a directory, a run whose entries each point to a run of at most `BLOCK`
@@ -9,7 +9,7 @@ Of two entries with one key, the greater is the one whose `other` has the earlie
 import numpy as np
 
 from streamer.index.compiling import Rows, hot, inner, int64, leaf, prefetch
-from streamer.index.names import Spelling, precedes, reserve
+from streamer.index.ids import IdBytes, precedes, reserve
 
 ENTRY = np.dtype([("key", "i8"), ("other", "i4"), ("value", "u4")], align=True)
 """In a header, `key` is the run's capacity, `other` its size, and `value` says whether it is a directory."""
@@ -43,23 +43,23 @@ def has_room(pool: Rows) -> bool:
 
 
 @leaf
-def _shelf(capacity: int) -> int:
-    shelf = _FREE
+def _free_list(capacity: int) -> int:
+    free = _FREE
     while capacity > 1:
         capacity >>= 1
-        shelf += 1
-    return shelf
+        free += 1
+    return free
 
 
 @leaf
 def _allocate(pool: Rows, capacity: int) -> int:
-    shelf = pool[_shelf(capacity)]
-    run = shelf.key
+    free = pool[_free_list(capacity)]
+    run = free.key
     if run == EMPTY:
         run = pool[_USED].key
         pool[_USED].key += capacity + 1
     else:
-        shelf.key = pool[run].key
+        free.key = pool[run].key
     pool[run].key, pool[run].other, pool[run].value = capacity, 0, 0
     return run
 
@@ -67,12 +67,12 @@ def _allocate(pool: Rows, capacity: int) -> int:
 @leaf
 def _release(pool: Rows, run: int) -> None:
     if run != EMPTY:
-        shelf = pool[_shelf(pool[run].key)]
-        pool[run].key, shelf.key = shelf.key, run
+        free = pool[_free_list(pool[run].key)]
+        pool[run].key, free.key = free.key, run
 
 
 @leaf
-def _rank(pool: Rows, spelling: Spelling, run: int, key: int, other: int) -> int:
+def _rank(pool: Rows, id_bytes: IdBytes, run: int, key: int, other: int) -> int:
     """How many entries of a run are no greater than this one. A directory's first bound counts as lowest."""
     low, high = int64(pool[run].value), int64(pool[run].other)
     if pool[run + high].key < key:
@@ -80,7 +80,7 @@ def _rank(pool: Rows, spelling: Spelling, run: int, key: int, other: int) -> int
     while low < high:
         middle = (low + high) >> 1
         found = pool[run + 1 + middle]
-        if found.key < key or (found.key == key and not precedes(spelling, int64(found.other), other)):
+        if found.key < key or (found.key == key and not precedes(id_bytes, int64(found.other), other)):
             low = middle + 1
         else:
             high = middle
@@ -126,19 +126,19 @@ def _remove_at(pool: Rows, run: int, rank: int) -> int:
 
 
 @leaf
-def _locate(pool: Rows, spelling: Spelling, root: int, key: int, other: int) -> tuple[int, int, int]:
+def _locate(pool: Rows, id_bytes: IdBytes, root: int, key: int, other: int) -> tuple[int, int, int]:
     """Where an entry belongs: its block's rank in the directory (0 without one), the block, its rank there."""
     branch, run = 0, root
     if pool[root].value:
-        branch = _rank(pool, spelling, root, key, other)
+        branch = _rank(pool, id_bytes, root, key, other)
         run = int64(pool[root + branch].value)
-    return branch, run, _rank(pool, spelling, run, key, other)
+    return branch, run, _rank(pool, id_bytes, run, key, other)
 
 
 @leaf
-def insert(pool: Rows, spelling: Spelling, root: int, key: int, other: int, value: int) -> int:
+def insert(pool: Rows, id_bytes: IdBytes, root: int, key: int, other: int, value: int) -> int:
     """Add an entry, given `has_room`. Returns the new root."""
-    branch, run, rank = _locate(pool, spelling, root, key, other)
+    branch, run, rank = _locate(pool, id_bytes, root, key, other)
     if pool[run].other < BLOCK:
         run = _insert_at(pool, run, rank, key, other, value)
         return root if branch else run
@@ -157,9 +157,9 @@ def insert(pool: Rows, spelling: Spelling, root: int, key: int, other: int, valu
 
 
 @leaf
-def remove(pool: Rows, spelling: Spelling, root: int, key: int, other: int) -> int:
+def remove(pool: Rows, id_bytes: IdBytes, root: int, key: int, other: int) -> int:
     """Take out an entry that the list holds. Returns the new root."""
-    branch, run, rank = _locate(pool, spelling, root, key, other)
+    branch, run, rank = _locate(pool, id_bytes, root, key, other)
     run = _remove_at(pool, run, rank)
     if not branch:
         return run
@@ -167,8 +167,18 @@ def remove(pool: Rows, spelling: Spelling, root: int, key: int, other: int) -> i
 
 
 @leaf
-def contains(pool: Rows, spelling: Spelling, root: int, key: int, other: int) -> bool:
-    _, run, rank = _locate(pool, spelling, root, key, other)
+def move(pool: Rows, id_bytes: IdBytes, root: int, item: int, old: int, new: int) -> int:
+    """Change an item's key in a list, where 0 means that it is not listed. Returns the new root."""
+    if old != new and old:
+        root = remove(pool, id_bytes, root, old, item)
+    if old != new and new:
+        root = insert(pool, id_bytes, root, new, item, int64(0))
+    return root
+
+
+@leaf
+def contains(pool: Rows, id_bytes: IdBytes, root: int, key: int, other: int) -> bool:
+    _, run, rank = _locate(pool, id_bytes, root, key, other)
     return rank > 0 and pool[run + rank].other == other
 
 
@@ -184,6 +194,13 @@ def block_places(pool: Rows, root: int, block: int) -> range:
     return range(run + pool[run].other, run, -1)
 
 
+@leaf
+def top_key(pool: Rows, root: int) -> int:
+    for place in block_places(pool, root, int64(0)):
+        return pool[place].key
+    return 0
+
+
 @hot
 def prefetch_greatest(pool: Rows, root: int, size: int, limit: int) -> None:
     """Start loading a list of `size` entries: its header, and if it is one run its greatest `limit`."""
@@ -194,7 +211,7 @@ def prefetch_greatest(pool: Rows, root: int, size: int, limit: int) -> None:
 
 
 @leaf
-def survey(pool: Rows, owners: Rows, numbers: Rows, limit: int) -> tuple[int, int]:
+def prefetch_lists(pool: Rows, owners: Rows, numbers: Rows, limit: int) -> tuple[int, int]:
     """Prepare to read up to `limit` entries of these owners' lists. Returns how many in all, and the most."""
     total = most = 0
     for number in numbers:

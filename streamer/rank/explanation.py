@@ -5,14 +5,13 @@ from typing_extensions import TypedDict
 
 from streamer.events.answers import Because, Neighbor
 from streamer.events.queries import MAX_OFFSET, Method, Query
-from streamer.index import filters
-from streamer.index.feedback import NEUTRAL
-from streamer.index.index import Index
-from streamer.rank import kernels
-from streamer.rank.answers import name_neighbor, predict, recommend, subject
+from streamer.index import NEUTRAL, Index
+from streamer.rank import filters, pipeline
+from streamer.rank.answers import name_neighbor, predict, recommend
+from streamer.rank.context import context_of
 from streamer.units import SCALE
 
-_OBSTACLES = {
+_FILTERED = {
     filters.HIDDEN: "The item is hidden.",
     filters.SEEN: "The user has already rated, visited or returned the item.",
     filters.DISMISSED: "The user has dismissed the item.",
@@ -23,7 +22,7 @@ _OBSTACLES = {
 
 
 class Contribution(Neighbor):
-    """A neighbour's say on the item: their rating (None for a check-in), and its share of all that was said."""
+    """What a neighbour adds to the item: their rating (None for a check-in), and their share of the sum."""
 
     stars: float | None
     confidence: float | None
@@ -54,9 +53,13 @@ class Explanation(TypedDict):
 
 def explain(index: Index, user: str, item: str, query: Query) -> Explanation:
     """Why the item is, or is not, on the list that `recommend` gives for this query."""
-    number = index.item_names.number(item)
-    asked, sieve = subject(index, user, query.method, query.tie_weight), index.catalog.filter(query)
-    obstacle, parts, peers, voices, scale = kernels.account(*asked, sieve, number)
+    number = index.item_map.number(item)
+    context, wanted = (
+        context_of(index, user, query.method, query.tie_weight),
+        filters.filters_of(index, query),
+    )
+    failed, parts, others, terms, scale = pipeline.explain(index.tables, context, wanted, number)
+    amounts = terms["support"] * scale + terms["social"]
     [prediction] = predict(index, [user], [item], query.method, query.tie_weight)
     explanation: Explanation = {
         "user": user,
@@ -71,23 +74,20 @@ def explain(index: Index, user: str, item: str, query: Query) -> Explanation:
         "stars": prediction["stars"],
         "stars_source": prediction["source"],
         "because": None,
-        "neighbors": [],
+        "neighbors": _contributions(index, item, others[terms["neighbor"]], amounts),
     }
-    explanation["neighbors"] = _contributions(
-        index, item, peers[voices["neighbor"]], voices["support"] * scale + voices["circle"]
-    )
-    if obstacle != filters.DISMISSED and not index.tables.items["size"][number]:
+    if failed != filters.DISMISSED and not index.tables.items["size"][number]:
         explanation["reason"] = "Nobody has rated or visited the item."
-    elif obstacle != filters.PASSES:
-        explanation["reason"] = _OBSTACLES[obstacle]
+    elif failed != filters.PASSES:
+        explanation["reason"] = _FILTERED[failed]
     else:
         _place(index, explanation, query, parts)
     return explanation
 
 
-def _contributions(index: Index, item: str, peers: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
-    named = [name_neighbor(index, peer) for peer in peers]
-    feedbacks = index.get([neighbor["user"] for neighbor in named], [item] * len(named))
+def _contributions(index: Index, item: str, others: np.ndarray, amounts: np.ndarray) -> list[Contribution]:
+    named = [name_neighbor(index, other) for other in others]
+    rows = index.get([neighbor["user"] for neighbor in named], [item] * len(named))
     shares = amounts / (abs(amounts).sum() or 1.0)
     contributions: list[Contribution] = [
         {
@@ -96,9 +96,9 @@ def _contributions(index: Index, item: str, peers: np.ndarray, amounts: np.ndarr
             "confidence": int(feedback["confidence"]) / SCALE if feedback["grade"] >= NEUTRAL else None,
             "share": share,
         }
-        for neighbor, feedback, share in zip(named, feedbacks, shares.tolist(), strict=True)
+        for neighbor, feedback, share in zip(named, rows, shares.tolist(), strict=True)
     ]
-    return sorted(contributions, key=lambda voice: (-abs(voice["share"]), voice["user"]))
+    return sorted(contributions, key=lambda term: (-abs(term["share"]), term["user"]))
 
 
 def _place(index: Index, explanation: Explanation, query: Query, parts: tuple[float, ...]) -> None:

@@ -1,0 +1,110 @@
+"""What keeps an item off a list. Every item is tested before it takes a place, so lists stay full."""
+
+import math
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from streamer.events.queries import Query
+from streamer.index import Index, postings
+from streamer.index import feedback as flags
+from streamer.index.catalog import squares_around
+from streamer.index.compiling import Row, Rows, hot, int64, leaf
+from streamer.index.ids import IdBytes
+from streamer.index.tables import Tables
+from streamer.index.writes import find_pair
+
+EARTH_KM = 6371.0088
+DEFAULT_KM = 10.0
+_NONE = np.zeros(0, np.int64)
+
+
+class Filters(NamedTuple):
+    """A query's filters as kernels read them. Groups of items are given by the roots of their lists."""
+
+    include_seen: bool
+    excluded: np.ndarray = _NONE
+    """Item numbers, rising."""
+    categories: np.ndarray = _NONE
+    lat: float = 0.0
+    lon: float = 0.0
+    reach: float = math.inf
+    """The haversine of the greatest distance."""
+    shortlist: np.ndarray = _NONE
+    """Groups that between them hold every item that can pass, if they are few enough to try them all."""
+
+
+_UNFILTERED = {False: Filters(False), True: Filters(True)}
+
+PASSES, HIDDEN, SEEN, DISMISSED, EXCLUDED, OTHER_CATEGORY, TOO_FAR = range(7)
+
+
+def filters_of(index: Index, query: Query) -> Filters:
+    filters = _UNFILTERED[query.include_seen]
+    if query.exclude:
+        filters = filters._replace(excluded=np.sort(index.item_map.find(query.exclude)))
+    covers: list[Iterable[Hashable]] = []
+    if query.category:
+        covers.append(set(query.category))
+        filters = filters._replace(categories=index.catalog.roots_of(covers[0]))
+    if query.near:
+        lat, lon = query.near
+        angle = min((query.within_km or DEFAULT_KM) / EARTH_KM, math.pi)
+        reach = math.sin(angle / 2) ** 2
+        filters = filters._replace(lat=math.radians(lat), lon=math.radians(lon), reach=reach)
+        if squares := squares_around(lat, lon, angle):
+            covers.append(squares)
+    if covers:
+        # A chart yields a member every items / members steps; a shortlist takes one step a member.
+        cover = min(covers, key=index.catalog.members)
+        if index.catalog.members(cover) ** 2 <= 16 * (query.offset + query.k) * len(index.item_map.ids):
+            filters = filters._replace(shortlist=index.catalog.roots_of(cover))
+    return filters
+
+
+@leaf
+def _is_near(filters: Filters, item: Row) -> bool:
+    across = math.cos(item.lat) * math.cos(filters.lat) * math.sin((item.lon - filters.lon) / 2) ** 2
+    return item.placed and math.sin((item.lat - filters.lat) / 2) ** 2 + across <= filters.reach
+
+
+@leaf
+def is_in_any(pool: Rows, id_bytes: IdBytes, roots: np.ndarray, item: int) -> bool:
+    for root in roots:  # noqa: SIM110 - Numba compiles no generator expressions
+        if postings.contains(pool, id_bytes, root, item, item):
+            return True
+    return False
+
+
+@hot
+def _may_have_feedback(tables: Tables, user: int, item: int) -> bool:
+    """A short list of the user's own is in the cache by now, which the table of all pairs never is."""
+    if tables.users[user].size > postings.BLOCK // 2 or tables.users[user].rejected:
+        return True
+    found, root = False, int64(tables.users[user].root)
+    for block in range(postings.count_blocks(tables.pool, root)):
+        for place in postings.block_places(tables.pool, root, block):
+            found |= tables.pool[np.uint64(place)].other == item
+    return found
+
+
+@leaf
+def check_filters(tables: Tables, filters: Filters, user: int, item: int) -> int:
+    """What keeps an item off a user's list, or `PASSES`."""
+    if tables.items[item].hidden:
+        return HIDDEN
+    if filters.reach < math.inf and not _is_near(filters, tables.items[item]):
+        return TOO_FAR
+    if len(filters.categories) and not is_in_any(tables.pool, tables.item_bytes, filters.categories, item):
+        return OTHER_CATEGORY
+    at = np.searchsorted(filters.excluded, item)
+    if at < len(filters.excluded) and filters.excluded[at] == item:
+        return EXCLUDED
+    if _may_have_feedback(tables, user, item):
+        feedback = tables.pairs[find_pair(tables.pairs, tables.buckets, user, item)].feedback
+        if feedback.actions & flags.DISMISSED:
+            return DISMISSED
+        if not filters.include_seen and flags.is_seen(feedback):
+            return SEEN
+    return PASSES

@@ -1,0 +1,66 @@
+"""The best few of many scored numbers. Of equal scores, the earlier id is the better."""
+
+import numpy as np
+
+from streamer.index.compiling import Rows, hot, inner, leaf
+from streamer.index.ids import UNKNOWN, IdBytes, precedes
+
+SCORED = np.dtype([("score", "f8"), ("number", "i8")], align=True)
+
+
+@inner
+def new_heap(size: int) -> Rows:
+    """A heap with its worst entry first, filled with entries that anything beats."""
+    heap: Rows = np.empty(max(size, 1), SCORED)
+    for place in heap:
+        place.score, place.number = -np.inf, UNKNOWN
+    return heap
+
+
+@hot
+def _beats(id_bytes: IdBytes, score: float, number: int, other: Rows) -> bool:
+    return score > other.score or (score == other.score and precedes(id_bytes, number, other.number))
+
+
+@hot
+def accepts(heap: Rows, id_bytes: IdBytes, score: float, number: int) -> bool:
+    return _beats(id_bytes, score, number, heap[0])
+
+
+@leaf
+def _sift_down(heap: Rows, size: int, id_bytes: IdBytes, score: float, number: int) -> None:
+    at = 0
+    while 2 * at + 1 < size:
+        child = 2 * at + 1
+        if child + 1 < size:
+            child += _beats(id_bytes, heap[child].score, heap[child].number, heap[child + 1])
+        if not _beats(id_bytes, score, number, heap[child]):
+            break
+        heap[at] = heap[child]
+        at = child
+    heap[at].score, heap[at].number = score, number
+
+
+@leaf
+def push(heap: Rows, id_bytes: IdBytes, score: float, number: int) -> None:
+    """Put a number that the heap `accepts` in place of its worst."""
+    _sift_down(heap, len(heap), id_bytes, score, number)
+
+
+@leaf
+def sort(heap: Rows, id_bytes: IdBytes) -> int:
+    """Sort the heap, best first. Returns how many entries are real."""
+    taken = 0
+    for last in range(len(heap) - 1, -1, -1):
+        taken += heap[0].number != UNKNOWN
+        score, number = heap[last].score, heap[last].number
+        heap[last] = heap[0]
+        if last:
+            _sift_down(heap, last, id_bytes, score, number)
+    return taken
+
+
+@leaf
+def rounded(value: float) -> float:
+    """To six decimals, so that equal sums are equal however they were added up."""
+    return np.rint(value * 1e6) / 1e6
