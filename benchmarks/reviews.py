@@ -32,7 +32,7 @@ from streamer.evaluate.tables import Table
 from streamer.events import Event, Post, Vote
 from streamer.rank import neighbors
 from streamer.reviews import EXCERPT, StreamEncoder
-from streamer.reviews.stream import habits
+from streamer.reviews.encoders.stream import style_features
 from streamer.store.tables import Batch
 
 BATCH = 500
@@ -260,7 +260,7 @@ def authors(data: Path) -> None:
         texts = [post.text[:EXCERPT] for post in sample[:500]]
         slow, fast, style = (
             milliseconds(lambda encode=encode, texts=texts: encode(texts), rounds=3) / len(texts) * 1000
-            for encode in (fit_doc2vec(sample, 0).encode, StreamEncoder().encode, habits)
+            for encode in (fit_doc2vec(sample, 0).encode, StreamEncoder().encode, style_features)
         )
         print(
             f"Encoding a review: Doc2Vec {slow:.0f} µs, stream {fast:.1f} µs ({slow / fast:.0f} times as fast)"

@@ -1,4 +1,4 @@
-"""A user's posts and check-ins on one item, folded into the one feedback that the index keeps.
+"""A user's posts and check-ins on one item, folded into the one row of feedback that the index keeps.
 
 The rating that counts is the newest with stars; else the newest whose text was read; else the newest.
 """
@@ -95,7 +95,7 @@ def put_feedbacks(index: Index, feedbacks: dict[Pair, Feedback]) -> None:
 def update_feedbacks(
     index: Index, change: Change, posts_on: Callable[[str, str], Iterable[PostFact]]
 ) -> None:
-    """Join new posts to their feedbacks. A pair that lost a post is folded afresh from `posts_on(user, item)`."""
+    """Join new posts to the feedback of their pairs. A pair that lost a post is folded afresh from `posts_on(user, item)`."""
     added = change.added["posts"]
     again = {(post.user, post.item) for post in change.removed["posts"].values()} - change.emptied
     feedbacks: dict[Pair, Feedback] = {}
@@ -117,7 +117,7 @@ def update_feedbacks(
 
 
 def fold_all(posts: Iterable[PostFact]) -> dict[Pair, Feedback]:
-    """The feedbacks of posts that hold every post of each of their pairs."""
+    """The feedback of each pair, given all of its posts."""
     groups: dict[Pair, list[PostFact]] = {}
     for post in posts:
         groups.setdefault((post.user, post.item), []).append(post)

@@ -1,17 +1,17 @@
-"""The review desk: ranks an item's reviews for a reader, and finds related items, from the current state."""
+"""Ranks an item's reviews for a reader, and finds related items, from the current state."""
 
 from collections.abc import Iterable
 from typing import get_args
 
 from streamer.choices import EncoderName
-from streamer.engine.review_library import StoredReviews
 from streamer.engine.review_model import load_doc2vec, train_doc2vec
+from streamer.engine.review_source import StoredReviews
 from streamer.engine.state import State
 from streamer.errors import StreamerError
 from streamer.events import ReviewMethod
 from streamer.events.answers import RelatedItem, Review
 from streamer.rank import neighbors
-from streamer.reviews import Ballot, Ranker, StreamEncoder
+from streamer.reviews import Ranker, StoredVote, StreamEncoder
 from streamer.store.facts import PostFact, VoteFact
 from streamer.store.store import Change
 from streamer.units import SCALE
@@ -24,9 +24,9 @@ class ReviewRanking:
 
     def __init__(self, state: State) -> None:
         self._state = state
-        self._library = StoredReviews(state.store, state.index)
-        self.ranker = Ranker(self._library)
-        self.ranker.votes_changed((), _ballots(state.store.facts("votes")))
+        self._source = StoredReviews(state.store, state.index)
+        self.ranker = Ranker(self._source)
+        self.ranker.votes_changed((), _stored(state.store.facts("votes")))
         self._last_neighbors: dict[str, dict[str, float]] = {}
         self._rescored = state.ratings.rescored
         state.listeners.append(self._follow)
@@ -43,7 +43,7 @@ class ReviewRanking:
         removed, added = change.removed, change.added
         self.ranker.posts_changed(removed["posts"].values(), added["posts"].values())
         if removed["votes"] or added["votes"]:
-            self.ranker.votes_changed(_ballots(removed["votes"].values()), _ballots(added["votes"].values()))
+            self.ranker.votes_changed(_stored(removed["votes"].values()), _stored(added["votes"].values()))
 
     def rank(self, item: str, reader: str | None, k: int, method: ReviewMethod) -> list[Review]:
         """The item's `k` best reviews for this reader, or for anyone."""
@@ -51,7 +51,7 @@ class ReviewRanking:
         self._forget_if_rescored()
         alike = self._neighbors(reader) if reader is not None and method == "default" else {}
         best = self.ranker.rank(item, reader, k, method, alike)
-        posts = list(self._library.whole([key for key, _ in best]))
+        posts = list(self._source.whole([key for key, _ in best]))
         self._state.scorers.score(posts)
         return [
             {"id": post.id, "user": post.user, "text": post.text, "stars": _stars(post), "score": score}
@@ -81,9 +81,9 @@ def _check(what: str, name: str, known: tuple[str, ...]) -> None:
         raise StreamerError(f"There is no {what} {name!r}. Choose from {', '.join(known)}.")
 
 
-def _ballots(votes: Iterable[VoteFact]) -> list[Ballot]:
+def _stored(votes: Iterable[VoteFact]) -> list[StoredVote]:
     """Votes as the ranker holds them."""
-    return [Ballot(v.time, v.order, v.user, v.post, v.item, v.value) for v in votes]
+    return [StoredVote(v.time, v.order, v.user, v.post, v.item, v.value) for v in votes]
 
 
 def _stars(post: PostFact) -> float:

@@ -1,55 +1,52 @@
 """Reviewers as vectors, computed from their newest reviews when they are first needed."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from streamer.reviews.cache import Cache
-from streamer.reviews.encoder import Encoder
-from streamer.reviews.library import Library
+from streamer.reviews.cache import Cache, cached
+from streamer.reviews.encoders.base import Encoder
+from streamer.reviews.source import ReviewSource
 
-PORTRAIT_REVIEWS, PORTRAIT_CHARS = 5, 1_000
+VECTOR_REVIEWS, VECTOR_CHARS = 5, 1_000
 """What is joined into the vector that eq. 5 compares."""
 STYLE_REVIEWS, STYLE_CHARS = 100, 100_000
 """What the streaming authorship model knows of an author."""
 
 
+@dataclass
 class Authors:
-    def __init__(self, library: Library, encoder: Encoder, cache: Cache) -> None:
-        self._library = library
-        self._encoder = encoder
-        self._cache = cache
+    source: ReviewSource
+    encoder: Encoder
+    cache: Cache
 
-    def portraits(self, authors: Sequence[str]) -> np.ndarray:
+    def vectors(self, authors: Sequence[str]) -> np.ndarray:
         """For each author, the vector of their newest reviews joined."""
-        missing = [author for author in dict.fromkeys(authors) if ("portrait", author) not in self._cache]
+        missing = [author for author in dict.fromkeys(authors) if ("author", author) not in self.cache]
         fresh = dict(zip(missing, self._encode(missing), strict=True))
 
-        def portrait(author: str) -> np.ndarray:
-            def build() -> tuple[np.ndarray, int]:
-                self._cache.reads("author", author)
-                vector = (fresh[author] if author in fresh else self._encode([author])[0]).astype(np.int16)
-                return vector, vector.nbytes
+        def build(author: str) -> tuple[np.ndarray, int]:
+            self.cache.reads("author", author)
+            vector = (fresh[author] if author in fresh else self._encode([author])[0]).astype(np.int16)
+            return vector, vector.nbytes
 
-            return self._cache.get(("portrait", author), build)
-
-        return np.array([portrait(author) for author in authors], np.float32)
+        return np.array([self.cache.get(("author", a), partial(build, a)) for a in authors], np.float32)
 
     def _encode(self, authors: Sequence[str]) -> np.ndarray:
-        texts = (self._texts(author, PORTRAIT_REVIEWS, PORTRAIT_CHARS) for author in authors)
-        return self._encoder.encode(["\n".join(some)[:PORTRAIT_CHARS] for some in texts])
+        texts = (self._texts(author, VECTOR_REVIEWS, VECTOR_CHARS) for author in authors)
+        return self.encoder.encode(["\n".join(some)[:VECTOR_CHARS] for some in texts])
 
     def authorship(self, texts: Sequence[str], authors: Sequence[str]) -> np.ndarray:
         """The probability that each author (columns) wrote each text (rows)."""
-        return self._encoder.authorship(texts, authors, self._style)
+        return self.encoder.authorship(texts, authors, self._style)
 
-    def _style(self, author: str, style_of: Callable[[Sequence[str]], np.ndarray]) -> np.ndarray:
-        def build() -> tuple[np.ndarray, int]:
-            self._cache.reads("author", author)
-            style = style_of(self._texts(author, STYLE_REVIEWS, STYLE_CHARS))
-            return style, style.nbytes
-
-        return self._cache.get(("style", author), build)
+    @cached
+    def _style(self, author: str, style_of: Callable[[Sequence[str]], np.ndarray]) -> tuple[np.ndarray, int]:
+        self.cache.reads("author", author)
+        style = style_of(self._texts(author, STYLE_REVIEWS, STYLE_CHARS))
+        return style, style.nbytes
 
     def _texts(self, author: str, count: int, chars: int) -> list[str]:
-        return [review.text for review in self._library.by(author, count, chars)]
+        return [review.text for review in self.source.by(author, count, chars)]

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable
+from functools import wraps
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
 Topic = Literal["author", "item", "id", "voter", "votes on item", "votes on id"]
@@ -38,7 +39,7 @@ class Cache:
         self.limit = limit
         self.size = 0
         self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
-        self._readers: dict[Topic, dict[str, set[Hashable]]] = {topic: {} for topic in get_args(Topic)}
+        self._dependents: dict[Topic, dict[str, set[Hashable]]] = {topic: {} for topic in get_args(Topic)}
         self._building: list[set[_Source]] = []
 
     def __len__(self) -> int:
@@ -65,15 +66,15 @@ class Cache:
 
     def changed(self, topic: Topic, names: Iterable[str]) -> None:
         """Drop all that depends on any of `names`."""
-        readers = self._readers[topic]
-        for name in readers.keys() & names:
-            for key in list(readers.get(name, ())):
+        dependents = self._dependents[topic]
+        for name in dependents.keys() & names:
+            for key in list(dependents.get(name, ())):
                 self._drop(key)
 
     def clear(self) -> None:
         self._entries.clear()
-        for readers in self._readers.values():
-            readers.clear()
+        for dependents in self._dependents.values():
+            dependents.clear()
         self.size = 0
 
     def _build(self, key: Hashable, build: Callable[[], tuple[Any, int]]) -> _Entry:
@@ -83,11 +84,10 @@ class Cache:
             value, size = build()
         finally:
             self._building.pop()
-        entry = self._entries[key] = _Entry(
-            value, size + _ENTRY_BYTES + _SOURCE_BYTES * len(sources), sources
-        )
+        size += _ENTRY_BYTES + _SOURCE_BYTES * len(sources)
+        entry = self._entries[key] = _Entry(value, size, sources)
         for topic, name in sources:
-            self._readers[topic].setdefault(name, set()).add(key)
+            self._dependents[topic].setdefault(name, set()).add(key)
         self.size += entry.size
         while self.size > self.limit:
             self._drop(next(iter(self._entries)))
@@ -97,7 +97,12 @@ class Cache:
         entry = self._entries.pop(key)
         self.size -= entry.size
         for topic, name in entry.sources:
-            readers = self._readers[topic]
-            readers[name].remove(key)
-            if not readers[name]:
-                del readers[name]
+            dependents = self._dependents[topic]
+            dependents[name].remove(key)
+            if not dependents[name]:
+                del dependents[name]
+
+
+def cached(build: Callable[..., tuple[_Value, int]]) -> Callable[..., _Value]:
+    """Turns a method that gives a value and its size into one that gives the value, through `self.cache`."""
+    return wraps(build)(lambda self, *key: self.cache.get((build, *key), lambda: build(self, *key)))

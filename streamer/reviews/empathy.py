@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.reviews.encoder import cosines, fixed
+from streamer.reviews.encoders.base import cosines, fixed
 
 
 class Evidence(NamedTuple):
@@ -27,8 +27,8 @@ def trust_from(evidence: Evidence) -> np.ndarray:
     authors, votes, vectors, confidence = evidence
     rated = votes != 0
     terms = votes.astype(float)
-    likeness = (cosines(vectors[~rated], vectors[rated]) * votes[rated]).sum(axis=1)
-    terms[~rated] = likeness / np.bincount(authors)[authors[~rated]]
+    similarity = (cosines(vectors[~rated], vectors[rated]) * votes[rated]).sum(axis=1)
+    terms[~rated] = similarity / np.bincount(authors)[authors[~rated]]
     return np.bincount(authors, terms * confidence)
 
 
@@ -37,8 +37,8 @@ def empathy(trust: np.ndarray, reviewers: np.ndarray, authors: np.ndarray) -> np
 
     The paper has no absolute value; without it, negative cosines could bring the divisor to zero.
     """
-    likeness = cosines(authors, reviewers)
-    return likeness @ trust / np.maximum(np.abs(likeness).sum(axis=1), 1e-12)
+    similarity = cosines(authors, reviewers)
+    return similarity @ trust / np.maximum(np.abs(similarity).sum(axis=1), 1e-12)
 
 
 def taste_of(votes: np.ndarray, vectors: np.ndarray) -> np.ndarray:

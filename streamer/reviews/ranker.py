@@ -1,4 +1,4 @@
-"""Review ranking and related items over one library, kept current as posts and votes change."""
+"""Review ranking and related items over one source of posts, kept current as posts and votes change."""
 
 from collections.abc import Collection, Mapping
 
@@ -7,69 +7,67 @@ import numpy as np
 from streamer.events import ReviewMethod
 from streamer.events.answers import RelatedItem
 from streamer.reviews.authors import Authors
-from streamer.reviews.ballots import Ballot
-from streamer.reviews.blend import Signals, blend
+from streamer.reviews.blend import blend
 from streamer.reviews.cache import Cache
-from streamer.reviews.crowd import Peers, lean
 from streamer.reviews.empathy import empathy
-from streamer.reviews.encoder import Encoder, cosines
-from streamer.reviews.library import Key, Library, Written
+from streamer.reviews.encoders.base import Encoder, cosines
+from streamer.reviews.encoders.stream import StreamEncoder
+from streamer.reviews.items import Candidates, Items, by_id
 from streamer.reviews.readers import Readers
-from streamer.reviews.related import related_items
-from streamer.reviews.shelves import Shelf, Shelves, by_id
-from streamer.reviews.stream import StreamEncoder
+from streamer.reviews.related import DECIMALS, related_items
+from streamer.reviews.source import Key, ReviewSource, StoredPost
+from streamer.reviews.vote_index import StoredVote
+from streamer.reviews.voters import SimilarVoters, predict_residuals
 from streamer.reviews.votes import Votes
 
 CACHE_BYTES = 128 << 20
-DECIMALS = 6
 
 
 class Ranker:
-    """Told of each change, it gives answers that depend only on the current posts and ballots."""
+    """Told of each change, it gives answers that depend only on the current posts and votes."""
 
-    def __init__(self, library: Library) -> None:
-        self._library = library
-        self.votes = Votes(library)
+    def __init__(self, source: ReviewSource) -> None:
+        self._source = source
+        self.votes = Votes(source)
         self.cache = Cache(CACHE_BYTES)
         self.use(StreamEncoder())
 
     def use(self, encoder: Encoder) -> None:
-        library, votes, cache = self._library, self.votes, self.cache
-        cache.clear()
-        self.authors = Authors(library, encoder, cache)
-        self.shelves = Shelves(library, votes, encoder, self.authors, cache)
-        self.readers = Readers(library, votes, encoder, self.authors, self.shelves, cache)
+        self.cache.clear()
+        self.authors = Authors(self._source, encoder, self.cache)
+        self.items = Items(self._source, encoder, self.cache, self.votes, self.authors)
+        self.readers = Readers(self._source, encoder, self.cache, self.votes, self.authors, self.items)
 
-    def posts_changed(self, removed: Collection[Written], added: Collection[Written]) -> None:
-        """Call it once the library shows the change, and before `votes_changed` if both came at once."""
+    def posts_changed(self, removed: Collection[StoredPost], added: Collection[StoredPost]) -> None:
+        """Call it once the source shows the change, and before `votes_changed` if both came at once."""
         self.cache.changed("id", self.votes.follow(removed, added))
         for posts in (removed, added) if self.cache else ():
             self.cache.changed("author", [post.user for post in posts])
             self.cache.changed("item", [post.item for post in posts])
 
-    def votes_changed(self, removed: Collection[Ballot], added: Collection[Ballot]) -> None:
+    def votes_changed(self, removed: Collection[StoredVote], added: Collection[StoredVote]) -> None:
         self.cache.changed("votes on item", self.votes.update(removed, added))
-        for ballots in (removed, added):
-            self.cache.changed("voter", [ballot.user for ballot in ballots])
-            self.cache.changed("votes on id", [ballot.post for ballot in ballots])
+        for votes in (removed, added):
+            self.cache.changed("voter", [vote.user for vote in votes])
+            self.cache.changed("votes on id", [vote.post for vote in votes])
 
     def rank(
         self, item: str, reader: str | None, k: int, method: ReviewMethod, neighbors: Mapping[str, float]
     ) -> list[tuple[Key, float]]:
         """The `k` best reviews and their scores. `neighbors` weighs those who rate as the reader does."""
-        shelves = [self.shelves.of(item)]
-        if not shelves[0].whole and method != "votes" and (favourites := self._favourites(reader, neighbors)):
-            shelves.append(self.shelves.beside(shelves[0], favourites))
+        sets = [self.items.candidates(item)]
+        if not sets[0].whole and method != "votes" and (trusted := self._trusted(reader, neighbors)):
+            sets.append(self.items.left_out(item, *trusted))
         best = []
-        for shelf in shelves:
-            if shelf.reviews:
-                scores = self._scores(shelf, reader, method, neighbors).round(DECIMALS) + 0.0  # never -0.0
+        for some in sets:
+            if some.reviews:
+                scores = self._scores(some, reader, method, neighbors).round(DECIMALS) + 0.0  # never -0.0
                 rows = np.argsort(-scores, kind="stable")[:k]
-                best += [(shelf.reviews[row].identity(), float(scores[row])) for row in rows.tolist()]
+                best += [(some.reviews[row].identity(), float(scores[row])) for row in rows.tolist()]
         return sorted(best, key=lambda pair: (-pair[1], by_id(pair[0])))[:k]
 
     def related(self, item: str, reader: str | None, k: int) -> list[RelatedItem]:
-        return related_items(self._library, item, reader, self.trust(reader), k, DECIMALS)
+        return related_items(self._source, item, reader, self.trust(reader), k)
 
     def trust(self, reader: str | None) -> dict[str, float]:
         """Eq. 3 and 4, for each reviewer of eq. 6."""
@@ -78,60 +76,63 @@ class Ranker:
         trust = self.readers.trust(reader)
         return dict(zip(trust.reviewers, trust.values.tolist(), strict=True))
 
-    def _favourites(self, reader: str | None, neighbors: Mapping[str, float]) -> list[str]:
+    def _trusted(self, reader: str | None, neighbors: Mapping[str, float]) -> list[str]:
         trusted = [author for author, value in self.trust(reader).items() if value > 0]
         return list(dict.fromkeys([*trusted, *neighbors]))
 
     def _scores(
-        self, shelf: Shelf, reader: str | None, method: ReviewMethod, neighbors: Mapping[str, float]
+        self, of: Candidates, reader: str | None, method: ReviewMethod, neighbors: Mapping[str, float]
     ) -> np.ndarray:
         if method == "votes":
-            return self.shelves.totals(shelf)[0].astype(float)
+            return self.items.totals(of)[0].astype(float)
         if method == "default":
-            return blend(self.signals(shelf, reader, neighbors))
+            return blend(self._signals(of, reader, neighbors))
         if reader is None or not self.readers.has_voted(reader):
-            return np.zeros(len(shelf.reviews))
-        return self.shelves.derived(("empathy", reader), shelf, lambda: self._empathy(shelf, reader))
+            return np.zeros(len(of.reviews))
+        return self.items.derived(("empathy", reader), of, lambda: self._empathy(of, reader))
 
-    def _empathy(self, shelf: Shelf, reader: str, *, relative: bool = False) -> np.ndarray:
+    def _empathy(self, of: Candidates, reader: str, *, relative: bool = False) -> np.ndarray:
         trust = self.readers.trust(reader)
         values = trust.values
         if relative:
             values = (values - values.mean()) / max(np.abs(values).mean(), 1.0)
-        return empathy(values, trust.portraits, self.shelves.portraits(shelf))
+        return empathy(values, trust.author_vectors, self.items.author_vectors(of))
 
-    def signals(self, shelf: Shelf, reader: str | None, neighbors: Mapping[str, float]) -> Signals:
+    def _signals(
+        self, of: Candidates, reader: str | None, neighbors: Mapping[str, float]
+    ) -> dict[str, np.ndarray]:
         """What the default ranking blends."""
-        box, crowd = self.votes.box, self.shelves.crowd(shelf)
+        index, matrix = self.votes.index, self.items.matrix(of)
         heaviest = max(neighbors.values(), default=0) or 1
         closeness = {user: weight / heaviest for user, weight in neighbors.items()}
-        signals = Signals(crowd.shares, neighbor=_by_author(shelf, closeness))
-        if reader is None or not self.readers.has_voted(reader):
-            voters = {box.numbers[user]: value for user, value in closeness.items() if user in box.numbers}
-            peers = Peers.of(list(voters), list(voters.values()))
-            return signals._replace(peers=lean(crowd, peers, box.places)) if voters else signals
+        signals = {"share": matrix.shares, "neighbor": _by_author(of, closeness)}
+        if reader is not None and self.readers.has_voted(reader):
+            rows = self.items.derived(("personal", reader), of, lambda: self._personal(of, reader))
+            signals.update(zip(("empathy", "similarity", "author", "own"), rows, strict=True))
+            if len(matrix.voters):
+                similar = self.readers.similar_voters(reader)
+                signals["voters"] = predict_residuals(matrix, similar, index.places)
+        elif voters := {index.numbers[user]: closeness[user] for user in closeness if user in index.numbers}:
+            similar = SimilarVoters.of(list(voters), list(voters.values()))
+            signals["voters"] = predict_residuals(matrix, similar, index.places)
+        return signals
 
-        personal = self.shelves.derived(("personal", reader), shelf, lambda: self._personal(shelf, reader))
-        sympathy, likeness, author, own = personal
-        alike = lean(crowd, self.readers.peers(reader), box.places) if len(crowd.voters) else 0.0
-        return signals._replace(peers=alike, empathy=sympathy, likeness=likeness, author=author, own=own)
-
-    def _personal(self, shelf: Shelf, reader: str) -> np.ndarray:
+    def _personal(self, of: Candidates, reader: str) -> np.ndarray:
         """The signals that other people's votes do not move."""
         trust = self.readers.trust(reader)
         direct = zip(trust.reviewers, np.tanh(trust.values[: trust.rated] / 2).tolist(), strict=False)
         return np.array(
             [
-                self._empathy(shelf, reader, relative=True),
-                cosines(self.shelves.vectors(shelf), trust.taste)[:, 0],
-                _by_author(shelf, dict(direct)),
-                self.readers.opinions(reader).values(shelf.reviews),
+                self._empathy(of, reader, relative=True),
+                cosines(self.items.vectors(of), trust.taste)[:, 0],
+                _by_author(of, dict(direct)),
+                self.readers.opinions(reader).values(of.reviews),
             ]
         )
 
 
-def _by_author(shelf: Shelf, values: Mapping[str, float]) -> np.ndarray:
-    spread = np.zeros(len(shelf.reviews))
-    for author in filter(shelf.rows_by.__contains__, values):
-        spread[shelf.rows_by[author]] = values[author]
+def _by_author(of: Candidates, values: Mapping[str, float]) -> np.ndarray:
+    spread = np.zeros(len(of.reviews))
+    for author in filter(of.rows_by.__contains__, values):
+        spread[of.rows_by[author]] = values[author]
     return spread

@@ -1,18 +1,19 @@
 """What a reader's votes say: whom they trust, what they like to read, and who votes as they do."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
 from streamer.reviews.authors import Authors
-from streamer.reviews.cache import Cache
-from streamer.reviews.crowd import Peers, peers_in
+from streamer.reviews.cache import Cache, cached
 from streamer.reviews.empathy import Evidence, taste_of, trust_from
-from streamer.reviews.encoder import Encoder
-from streamer.reviews.library import Key, Library, Written
-from streamer.reviews.shelves import Shelves
+from streamer.reviews.encoders.base import Encoder
+from streamer.reviews.items import Items
+from streamer.reviews.source import Key, ReviewSource, StoredPost
+from streamer.reviews.voters import SimilarVoters, correlate
 from streamer.reviews.votes import Votes
 
 OPINIONS = 200
@@ -29,10 +30,10 @@ _ROW_BYTES = 500
 class Opinions(NamedTuple):
     """The reviews that a reader voted on, newest vote first."""
 
-    reviews: Sequence[Written]
+    reviews: Sequence[StoredPost]
     votes: dict[Key, int]
 
-    def values(self, reviews: Sequence[Written]) -> np.ndarray:
+    def values(self, reviews: Sequence[StoredPost]) -> np.ndarray:
         return np.array([self.votes.get(review.identity(), 0) for review in reviews])
 
 
@@ -42,88 +43,74 @@ class Trust(NamedTuple):
     reviewers: list[str]
     rated: int
     values: np.ndarray
-    portraits: np.ndarray
+    author_vectors: np.ndarray
     taste: np.ndarray
     """The direction from the reviews voted against to those voted for."""
 
 
+@dataclass
 class Readers:
-    def __init__(
-        self,
-        library: Library,
-        votes: Votes,
-        encoder: Encoder,
-        authors: Authors,
-        shelves: Shelves,
-        cache: Cache,
-    ) -> None:
-        self._library = library
-        self._votes = votes
-        self._encoder = encoder
-        self._authors = authors
-        self._shelves = shelves
-        self._cache = cache
+    source: ReviewSource
+    encoder: Encoder
+    cache: Cache
+    votes: Votes
+    authors: Authors
+    items: Items
 
     def has_voted(self, reader: str) -> bool:
-        """Whether any vote of the reader's counts. `peers` and `trust` need one."""
-        return reader in self._votes.box.numbers and bool(self.opinions(reader).reviews)
+        """Whether any vote of the reader's counts. `similar_voters` and `trust` need one."""
+        return reader in self.votes.index.numbers and bool(self.opinions(reader).reviews)
 
-    def opinions(self, reader: str) -> Opinions:
-        def build() -> tuple[Opinions, int]:
-            votes, ids = self._votes.opinions(reader, OPINIONS)
-            self._cache.reads("voter", reader)
-            for post in ids:
-                self._cache.reads("id", post)
-            reviews = self._library.get(list(votes))
-            return Opinions(reviews, votes), sum(_ROW_BYTES + r.text.__sizeof__() for r in reviews)
+    @cached
+    def opinions(self, reader: str) -> tuple[Opinions, int]:
+        votes, ids = self.votes.opinions(reader, OPINIONS)
+        self.cache.reads("voter", reader)
+        for post in ids:
+            self.cache.reads("id", post)
+        reviews = self.source.get(list(votes))
+        return Opinions(reviews, votes), sum(_ROW_BYTES + r.text.__sizeof__() for r in reviews)
 
-        return self._cache.get(("opinions", reader), build)
+    @cached
+    def similar_voters(self, reader: str) -> tuple[SimilarVoters, int]:
+        opinions = self.opinions(reader)
+        for review in opinions.reviews:
+            self.cache.reads("votes on id", review.id)
+        matrix = self.items.matrix_on(opinions.reviews)
+        similar = correlate(matrix, opinions.values(opinions.reviews), self.votes.index.numbers[reader])
+        return similar, similar.voters.nbytes + similar.weights.nbytes
 
-    def peers(self, reader: str) -> Peers:
-        def build() -> tuple[Peers, int]:
-            opinions = self.opinions(reader)
-            for review in opinions.reviews:
-                self._cache.reads("votes on id", review.id)
-            crowd = self._shelves.crowd_on(opinions.reviews)
-            peers = peers_in(crowd, opinions.values(opinions.reviews), self._votes.box.numbers[reader])
-            return peers, peers.voters.nbytes + peers.weights.nbytes
+    @cached
+    def trust(self, reader: str) -> tuple[Trust, int]:
+        opinions = self.opinions(reader)
+        rated = opinions.reviews[:RATED]
+        reviews = [*rated, *self._unrated(rated)]
+        numbers = {author: n for n, author in enumerate(dict.fromkeys(r.user for r in reviews))}
+        reviewers, texts = list(numbers), [review.text for review in reviews]
+        authors = np.array([numbers[review.user] for review in reviews])
+        votes = np.pad(opinions.values(rated), (0, len(reviews) - len(rated)))
+        vectors = self.encoder.encode(texts)
+        confidence = self.authors.authorship(texts, reviewers)[np.arange(len(texts)), authors]
+        trust = Trust(
+            reviewers,
+            len({review.user for review in rated}),
+            trust_from(Evidence(authors, votes, vectors, confidence)),
+            self.authors.vectors(reviewers),
+            taste_of(votes[: len(rated)], vectors[: len(rated)]),
+        )
+        return trust, trust.author_vectors.nbytes + _ROW_BYTES * len(reviewers)
 
-        return self._cache.get(("peers", reader), build)
-
-    def trust(self, reader: str) -> Trust:
-        def build() -> tuple[Trust, int]:
-            opinions = self.opinions(reader)
-            rated = opinions.reviews[:RATED]
-            reviews = [*rated, *self._unrated(rated)]
-            numbers = {author: n for n, author in enumerate(dict.fromkeys(r.user for r in reviews))}
-            reviewers, texts = list(numbers), [review.text for review in reviews]
-            authors = np.array([numbers[review.user] for review in reviews])
-            votes = np.pad(opinions.values(rated), (0, len(reviews) - len(rated)))
-            vectors = self._encoder.encode(texts)
-            confidence = self._authors.authorship(texts, reviewers)[np.arange(len(texts)), authors]
-            trust = Trust(
-                reviewers,
-                len({review.user for review in rated}),
-                trust_from(Evidence(authors, votes, vectors, confidence)),
-                self._authors.portraits(reviewers),
-                taste_of(votes[: len(rated)], vectors[: len(rated)]),
-            )
-            return trust, trust.portraits.nbytes + _ROW_BYTES * len(reviewers)
-
-        return self._cache.get(("trust", reader), build)
-
-    def _unrated(self, rated: Sequence[Written]) -> list[Written]:
+    def _unrated(self, rated: Sequence[StoredPost]) -> list[StoredPost]:
         """What others wrote on the items of the rated reviews. The items take turns to name a reviewer."""
         known = {review.user for review in rated}
         on_item = {}
         for item in islice(dict.fromkeys(review.item for review in rated), ITEMS):
-            self._cache.reads("item", item)
-            newest = self._library.newest(item, UNRATED + len(known))
+            self.cache.reads("item", item)
+            newest = self.source.newest(item, UNRATED + len(known))
             on_item[item] = [author for author in newest if author not in known]
         in_turn = filter(None, chain.from_iterable(zip_longest(*on_item.values())))
         chosen = set(islice(dict.fromkeys(in_turn), UNRATED))
         reviews = (
-            self._library.on(item, [author for author in authors if author in chosen])[0]
+            self.source.on(item, [author for author in authors if author in chosen])[0]
             for item, authors in on_item.items()
         )
         return list(islice(chain.from_iterable(reviews), _UNRATED_REVIEWS))

@@ -6,8 +6,9 @@ from heapq import heapify, heappop
 from itertools import chain, compress, islice
 
 from streamer.events.answers import RelatedItem
-from streamer.reviews.library import Library
+from streamer.reviews.source import ReviewSource
 
+DECIMALS = 6
 AUDIENCE = 300
 """The newest people on the item whose other items are counted."""
 HISTORY = 200
@@ -15,17 +16,17 @@ HISTORY = 200
 
 
 def related_items(
-    library: Library, item: str, reader: str | None, trust: Mapping[str, float], k: int, decimals: int
+    source: ReviewSource, item: str, reader: str | None, trust: Mapping[str, float], k: int
 ) -> list[RelatedItem]:
     """pred(u, b1, b2) = Σ trust(u, r) over the reviewers r of b1 who rated or visited b2.
 
     Equal scores go by how many of b1's audience also had b2. If the reader has no trust or distrust in any
     reviewer of b1, that share of the audience is the score.
     """
-    audience = library.audience(item, AUDIENCE)
+    audience = source.audience(item, AUDIENCE)
     weighty = [author for author, value in trust.items() if value]
-    judged = list(compress(weighty, library.has_reviewed(item, weighty)))
-    histories = {user: library.history(user, HISTORY) for user in dict.fromkeys(audience + judged)}
+    judged = list(compress(weighty, source.has_reviewed(item, weighty)))
+    histories = {user: source.history(user, HISTORY) for user in dict.fromkeys(audience + judged)}
     shared = Counter(chain.from_iterable(histories.values()))
     del shared[item]
 
@@ -34,8 +35,8 @@ def related_items(
         for other in histories[author]:
             if other != item:
                 scores[other] += trust[author]
-    order = [(-round(score, decimals), -shared[other], other) for other, score in scores.items()]
+    order = [(-round(score, DECIMALS), -shared[other], other) for other, score in scores.items()]
     heapify(order)
     ranked = (heappop(order) for _ in range(len(order)))
-    shown = ((other, score) for score, _, other in ranked if not library.is_hidden(other, reader))
+    shown = ((other, score) for score, _, other in ranked if not source.is_hidden(other, reader))
     return [{"item": other, "score": 0.0 - score} for other, score in islice(shown, k)]

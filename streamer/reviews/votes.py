@@ -6,35 +6,35 @@ from itertools import chain
 
 import numpy as np
 
-from streamer.reviews.ballots import Ballot, BallotBox
-from streamer.reviews.crowd import share
-from streamer.reviews.library import Key, Library, Written
+from streamer.reviews.source import Key, ReviewSource, StoredPost
+from streamer.reviews.vote_index import StoredVote, VoteIndex
+from streamer.reviews.voters import share
 
-_BALLOTS_PER_OPINION = 5  # how far to look past votes that are withdrawn or still await their post
+_VOTES_PER_OPINION = 5  # how far to look past votes that are withdrawn or still await their post
 
 
 class Votes:
     """Keeps the totals of every review whose id was voted on, so that ranking need not count."""
 
-    def __init__(self, library: Library) -> None:
-        self._library = library
-        self.box = BallotBox()
+    def __init__(self, source: ReviewSource) -> None:
+        self._source = source
+        self.index = VoteIndex()
         self._named: dict[str, dict[str, dict[Key, int]]] = {}
-        """For each id with a ballot: its reviews by item, with their `helpful` counts."""
+        """For each id with a vote: its reviews by item, with their `helpful` counts."""
         self._totals: dict[str, dict[Key, tuple[int, int]]] = {}
         """By item, the reviews that have a vote: how many are for, with `helpful`, and against."""
 
-    def update(self, removed: Collection[Ballot], added: Collection[Ballot]) -> set[str]:
-        """Take ballots out and put others in. Returns the items whose reviews they are about."""
-        for ballot in removed:
-            self.box.remove(ballot)
-        for ballot in sorted(added):  # in order of time, each goes to the end of its lists
-            self.box.add(ballot)
-        targets = {(ballot.post, ballot.item) for ballot in chain(removed, added)}
+    def update(self, removed: Collection[StoredVote], added: Collection[StoredVote]) -> set[str]:
+        """Take votes out and put others in. Returns the items whose reviews they are about."""
+        for vote in removed:
+            self.index.remove(vote)
+        for vote in sorted(added):  # in order of time, each goes to the end of its lists
+            self.index.add(vote)
+        targets = {(vote.post, vote.item) for vote in chain(removed, added)}
         posts = {post for post, _ in targets}
         for post in posts.difference(self._named):
             self._named[post] = {}
-            for review in self._library.with_id(post):
+            for review in self._source.with_id(post):
                 self._place(review)
         items = set()
         for post, item in targets:
@@ -42,11 +42,11 @@ class Votes:
                 self._total(key)
                 items.add(key[1])
         for post in posts:
-            if not self.box.names(post):
+            if not self.index.names(post):
                 del self._named[post]
         return items
 
-    def follow(self, removed: Iterable[Written], added: Iterable[Written]) -> list[str]:
+    def follow(self, removed: Iterable[StoredPost], added: Iterable[StoredPost]) -> list[str]:
         """These posts have left, and these have come. Returns the ids among them that were voted on."""
         named = self._named
         if not named:
@@ -60,12 +60,12 @@ class Votes:
             self._total(post.identity())
         return [post.id for post in gone + new]
 
-    def _place(self, review: Written) -> None:
+    def _place(self, review: StoredPost) -> None:
         self._named[review.id].setdefault(review.item, {})[review.identity()] = max(review.helpful, 0)
 
     def _total(self, key: Key) -> None:
         author, item, _, post = key
-        up, down = self.box.totals(post, item, author)
+        up, down = self.index.totals(post, item, author)
         if up or down:
             self._totals.setdefault(item, {})[key] = up + self._named[post][item][key], down
         else:
@@ -75,14 +75,14 @@ class Votes:
         by_item = self._named[post]
         return iter(by_item.get(item, ())) if item else chain.from_iterable(by_item.values())
 
-    def totals(self, reviews: Iterable[Written]) -> np.ndarray:
+    def totals(self, reviews: Iterable[StoredPost]) -> np.ndarray:
         """The votes for each review, with its `helpful` count, above the votes against."""
         return _columns(
             self._totals.get(review.item, {}).get(review.identity()) or (max(review.helpful, 0), 0)
             for review in reviews
         )
 
-    def leaders(self, item: str, others: Iterable[Written], most: int, best: int) -> list[Key]:
+    def best(self, item: str, others: Iterable[StoredPost], most: int, best: int) -> list[Key]:
         """Of `others` and the item's voted reviews: so many by votes for them, then so many by share."""
         totals = self._totals.get(item, {})
         unvoted = [review for review in others if review.identity() not in totals]
@@ -94,14 +94,14 @@ class Votes:
         """A reader's vote on up to `count` reviews by others, newest first, and the ids that were tried."""
         found: dict[Key, int] = {}
         ids = set()
-        for ballot in self.box.newest_by(reader, count * _BALLOTS_PER_OPINION):
+        for vote in self.index.newest_by(reader, count * _VOTES_PER_OPINION):
             if len(found) == count:
                 break
-            if ballot.value:
-                ids.add(ballot.post)
-                for key in nsmallest(count - len(found), self._reviews(ballot.post, ballot.item)):
-                    if key[0] != reader and self.box.deciding(reader, ballot.post, key[1]) is ballot:
-                        found[key] = ballot.value
+            if vote.value:
+                ids.add(vote.post)
+                for key in nsmallest(count - len(found), self._reviews(vote.post, vote.item)):
+                    if key[0] != reader and self.index.deciding(reader, vote.post, key[1]) is vote:
+                        found[key] = vote.value
         return found, ids
 
 

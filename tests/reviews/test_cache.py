@@ -45,4 +45,4 @@ def test_erased_posts_and_votes_leave_nothing_behind(shop):
     ranker = shop.ranking.ranker
     assert len(ranker.cache)
     shop.add(Deletion(user="ann"), Deletion(user="bob"))
-    assert (len(ranker.cache), ranker.votes.box.numbers) == (0, {})
+    assert (len(ranker.cache), ranker.votes.index.numbers) == (0, {})

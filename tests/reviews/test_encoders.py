@@ -10,8 +10,9 @@ from streamer.engine.review_model import MODEL_FILE, load_doc2vec
 from streamer.engine.reviews import train_doc2vec
 from streamer.engine.state import State
 from streamer.errors import StreamerError
-from streamer.reviews import Doc2VecEncoder, StreamEncoder, doc2vec
-from streamer.reviews.encoder import cosines
+from streamer.reviews import Doc2VecEncoder, StreamEncoder
+from streamer.reviews.encoders import doc2vec
+from streamer.reviews.encoders.base import cosines
 from tests.reviews.generated import reviews, text_by
 from tests.reviews.helpers import review, vote
 

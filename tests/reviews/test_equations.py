@@ -19,7 +19,7 @@ import numpy as np
 import pytest
 
 from streamer.events import Checkin, Item, Post
-from streamer.reviews.encoder import fixed
+from streamer.reviews.encoders.base import fixed
 from tests.reviews.helpers import review, vote
 
 VECTORS = {

@@ -4,10 +4,10 @@ from random import Random
 
 import pytest
 
-from streamer.engine import review_library
+from streamer.engine import review_source
 from streamer.engine.stamps import live_stamps
 from streamer.events import Checkin, Deletion, Item, Post
-from streamer.reviews import authors, readers, shelves
+from streamer.reviews import authors, items, readers
 from tests.reviews.helpers import METHODS, vote
 
 USERS = [f"u{n}" for n in range(7)]
@@ -48,10 +48,10 @@ def limits(request, monkeypatch):
     """With tight limits, every shortlist and cut-off is reached."""
     if request.param == "tight":
         for module, values in {
-            shelves: {"SHORTLIST": 3, "RISING": 1, "VOTERS": 4, "_FEW_VOTES": 1},
+            items: {"SHORTLIST": 3, "EXTRA": 1, "VOTERS": 4, "_FEW_VOTES": 1},
             readers: {"OPINIONS": 5, "RATED": 3, "ITEMS": 1, "UNRATED": 2},
-            authors: {"PORTRAIT_REVIEWS": 1, "STYLE_REVIEWS": 2},
-            review_library: {"MOST_POSTS": 9},
+            authors: {"VECTOR_REVIEWS": 1, "STYLE_REVIEWS": 2},
+            review_source: {"MOST_POSTS": 9},
         }.items():
             for name, value in values.items():
                 monkeypatch.setattr(module, name, value)

@@ -2,7 +2,7 @@ import pytest
 
 from streamer.errors import StreamerError
 from streamer.events import Post
-from streamer.reviews import EXCERPT, shelves
+from streamer.reviews import EXCERPT, items
 from tests.reviews.helpers import METHODS, review, vote
 
 
@@ -82,8 +82,8 @@ def test_an_unknown_method_or_encoder_is_refused_by_name(shop):
 
 
 def test_a_shortlist_keeps_the_helpful_the_voted_the_newest_and_the_trusted(shop, monkeypatch):
-    monkeypatch.setattr(shelves, "SHORTLIST", 4)
-    monkeypatch.setattr(shelves, "RISING", 2)
+    monkeypatch.setattr(items, "SHORTLIST", 4)
+    monkeypatch.setattr(items, "EXTRA", 2)
     shop.add(*(review(f"u{n}", "hit", time=1_600_000_000 + n, helpful=9 * (n == 1)) for n in range(60)))
     assert "u2" not in shop.order("hit")
     shop.add(vote("someone", "u2/hit"), review("u3", "other"), vote("reader", "u3/other"))

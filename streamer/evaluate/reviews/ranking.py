@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import ttest_1samp
 
 from streamer.engine import Engine
-from streamer.engine.review_library import MOST_POSTS
+from streamer.engine.review_source import MOST_POSTS
 from streamer.evaluate.metrics import TOP
 from streamer.evaluate.reviews.engines import engine_with
 from streamer.evaluate.reviews.splits import MIN_CANDIDATES, Case, Split
@@ -16,7 +16,7 @@ from streamer.evaluate.reviews.svr import Regression
 from streamer.evaluate.tables import Table
 from streamer.events import ReviewMethod
 from streamer.reviews import Encoder
-from streamer.reviews.crowd import share
+from streamer.reviews.voters import share
 
 DEFAULT, EMPATHY, DOC2VEC = "default", "empathy (stream)", "empathy (doc2vec)"
 SHARE, VOTES, SVR, RANDOM = "shrunk vote share", "most votes", "SVR", "random"

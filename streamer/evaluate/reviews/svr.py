@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import minmax_scale
 from sklearn.svm import SVR
 
-from streamer.reviews.doc2vec import tokens
+from streamer.reviews.encoders.doc2vec import tokens
 
 _MOST_VOTES = 1_000
 

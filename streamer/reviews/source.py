@@ -10,35 +10,31 @@ EXCERPT = 2_000
 """Only so many characters of a review are compared."""
 
 
-class Written(Protocol):
+class StoredPost(Protocol):
     """A post. It is a review if it has text."""
 
-    @property
-    def user(self) -> str: ...
-    @property
-    def item(self) -> str: ...
-    @property
-    def id(self) -> str: ...
-    @property
-    def text(self) -> str: ...
-    @property
-    def helpful(self) -> int: ...
+    user: str
+    item: str
+    id: str
+    text: str
+    helpful: int
+
     def identity(self) -> Key: ...
 
 
-class Library(Protocol):
+class ReviewSource(Protocol):
     """Reviews, cut to `EXCERPT`. Each answer, and its order, depends only on the stored posts."""
 
-    def get(self, keys: Sequence[Key]) -> Sequence[Written]:
+    def get(self, keys: Sequence[Key]) -> Sequence[StoredPost]:
         """The reviews with these identities. Very long ones may end the list early."""
 
-    def with_id(self, post_id: str) -> Iterable[Written]:
+    def with_id(self, post_id: str) -> Iterable[StoredPost]:
         """Every review that goes by this id, in any order."""
 
-    def by(self, author: str, count: int, chars: int) -> Sequence[Written]:
+    def by(self, author: str, count: int, chars: int) -> Sequence[StoredPost]:
         """An author's newest reviews, newest first, until there are `count` or they hold `chars`."""
 
-    def on(self, item: str, authors: Sequence[str]) -> tuple[Sequence[Written], bool]:
+    def on(self, item: str, authors: Sequence[str]) -> tuple[Sequence[StoredPost], bool]:
         """What these authors wrote on an item, in turn until a limit, and whether that is all of it."""
 
     def most_helpful(self, item: str, count: int) -> list[str]:

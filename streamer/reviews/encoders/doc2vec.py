@@ -13,9 +13,9 @@ from typing import Any, Self
 import numpy as np
 
 from streamer.errors import StreamerError
-from streamer.reviews.encoder import Styles, fixed
-from streamer.reviews.network import Network
-from streamer.reviews.ngrams import roots
+from streamer.reviews.encoders.base import Styles, fixed
+from streamer.reviews.encoders.network import Network
+from streamer.reviews.encoders.ngrams import roots
 
 FORMAT = 1
 MAX_AUTHORS = 1_000

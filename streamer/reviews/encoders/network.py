@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from streamer.reviews.encoder import softmax
+from streamer.reviews.encoders.base import softmax
 
 _HIDDEN = (256, 256)
 _EPOCHS = 30

@@ -18,11 +18,11 @@ MOST_POSTS, MOST_CHARS = 3_000, 10_000_000
 _PAGE = 50
 _FAIR_POSTS, _FAIR_CHARS = 2, 2_000  # what is kept in reserve for each author who is still to be read
 _SLACK = 4  # how much more than was asked for may be read to find an author's newest
-_FEEDBACKS_PER_REVIEW = 20  # how far to look past ratings and visits that have no text
+_PAIRS_PER_REVIEW = 20  # how far to look past ratings and visits that have no text
 
 
 class StoredReviews:
-    """Implements `streamer.reviews.Library`."""
+    """Implements `streamer.reviews.ReviewSource`."""
 
     def __init__(self, store: Store, index: Index) -> None:
         self._store = store
@@ -54,7 +54,7 @@ class StoredReviews:
         return reviews[:count]
 
     def _by_item(self, author: str, count: int, chars: int) -> list[PostFact]:
-        items = self.history(author, count * _FEEDBACKS_PER_REVIEW)
+        items = self.history(author, count * _PAIRS_PER_REVIEW)
         reviews: list[PostFact] = []
         posts_left, chars_left = count * _SLACK, chars
         for item in compress(items, self._have_text([author] * len(items), items)):
@@ -82,21 +82,21 @@ class StoredReviews:
         return reviews, whole
 
     def most_helpful(self, item: str, count: int) -> list[str]:
-        numbers, feedbacks = self._index.feedbacks_on(item)
-        with_text = np.flatnonzero(feedbacks["helpful"] >= 0)
-        places = with_text[np.argsort(-feedbacks["helpful"][with_text], kind="stable")[:count]]
+        numbers, feedback = self._index.feedbacks_on(item)
+        with_text = np.flatnonzero(feedback["helpful"] >= 0)
+        places = with_text[np.argsort(-feedback["helpful"][with_text], kind="stable")[:count]]
         return [self._index.user_ids[number] for number in numbers[places].tolist()]
 
     def newest(self, item: str, count: int) -> list[str]:
-        users = self.audience(item, count * _FEEDBACKS_PER_REVIEW)
+        users = self.audience(item, count * _PAIRS_PER_REVIEW)
         return list(compress(users, self.has_reviewed(item, users)))[:count]
 
     def has_reviewed(self, item: str, users: Sequence[str]) -> list[bool]:
         return self._have_text(users, [item] * len(users))
 
     def _have_text(self, users: Sequence[str], items: Sequence[str]) -> list[bool]:
-        feedbacks = self._index.get(users, items)
-        return ((feedbacks["grade"] != ABSENT) & (feedbacks["helpful"] >= 0)).tolist()
+        feedback = self._index.get(users, items)
+        return ((feedback["grade"] != ABSENT) & (feedback["helpful"] >= 0)).tolist()
 
     def audience(self, item: str, count: int) -> list[str]:
         return self._index.newest_on(item, count)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numba import njit
 
-from streamer.reviews.encoder import LENGTH
+from streamer.reviews.encoders.base import LENGTH
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _SEEN_BITS = 14
@@ -66,7 +66,7 @@ def _sketch(
             unseen[slot] = 0
 
 
-def _spelled(texts: Sequence[str], longest: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _code_points(texts: Sequence[str], longest: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The code points of all the texts, where each text ends, and room for the hashes of any one."""
     lengths = [0, *map(len, texts)]
     chars = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
@@ -79,7 +79,7 @@ def roots(texts: Sequence[str], longest: int, width: int) -> np.ndarray:
     >>> int(np.count_nonzero(roots(["abc"], 2, 4096)))  # a, b, c, ab, bc
     5
     """
-    chars, ends, hashes = _spelled(texts, longest)
+    chars, ends, hashes = _code_points(texts, longest)
     out = np.zeros((len(texts), width), np.float32)
     _roots(chars, ends, longest, hashes, out)
     return out
@@ -87,7 +87,7 @@ def roots(texts: Sequence[str], longest: int, width: int) -> np.ndarray:
 
 def sketches(texts: Sequence[str], shortest: int, longest: int, width: int) -> np.ndarray:
     """Each distinct n-gram adds 1 or -1 to one column, so a product of rows estimates how many they share."""
-    chars, ends, hashes = _spelled(texts, longest)
+    chars, ends, hashes = _code_points(texts, longest)
     out = np.zeros((len(texts), width), np.float32)
     _sketch(chars, ends, shortest, longest, hashes, out)
     return out

@@ -1,0 +1,1 @@
+"""Texts as vectors, and the probability that an author wrote a text."""
