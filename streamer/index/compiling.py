@@ -1,4 +1,4 @@
-"""The ways in which this package compiles a function, and one hint to the processor."""
+"""The ways in which the index and ranking compile a function, and one hint to the processor."""
 
 from collections.abc import Callable
 from functools import partial
@@ -31,19 +31,14 @@ def entry(function: Kernel) -> Kernel:
     return _compile(cache=True, _nrt=True)(named_by_package(function))
 
 
-def inner(function: Kernel) -> Kernel:
-    """A function that only kernels call. Having no Python wrapper halves its compilation."""
-    return _compile(no_cpython_wrapper=True, _nrt=True)(function)
+inner: Kernel = partial(_compile, no_cpython_wrapper=True, _nrt=True)
+"""A function that only kernels call. Having no Python wrapper halves its compilation."""
 
+leaf: Kernel = partial(inner, _nrt=False)
+"""As `inner`, for a function that neither creates nor returns an array: it counts no references."""
 
-def leaf(function: Kernel) -> Kernel:
-    """As `inner`, for a function that neither creates nor returns an array: it counts no references."""
-    return _compile(no_cpython_wrapper=True, _nrt=False)(function)
-
-
-def hot(function: Kernel) -> Kernel:
-    """A `leaf` that is called once a posting, and so is always inlined."""
-    return _compile(no_cpython_wrapper=True, _nrt=False, forceinline=True)(function)
+hot: Kernel = partial(leaf, forceinline=True)
+"""A `leaf` that is called once a posting, and so is always inlined."""
 
 
 def _prefetch(_: Any, array: Any, place: Any) -> Any:

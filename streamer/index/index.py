@@ -65,9 +65,7 @@ class Index:
 
     def settle(self) -> None:
         """Re-rank the items written to since the last call. Queries do; call it after a load to spare them."""
-        if self._settled:
-            return
-        while not charts.settle(self.tables):
+        while not self._settled and not charts.settle(self.tables):
             postings.make_room(self.tables.pool)
         self._settled = True
 
@@ -165,17 +163,12 @@ class Index:
         return feedback
 
     def _newest(self, row: np.void, count: int) -> np.ndarray:
-        return self._others(row["root"], min(int(row["size"]), count))
+        return writes.list_others(self.tables.pool, int(row["root"]), min(int(row["size"]), count))
 
     def _all_others(self, row: np.void) -> np.ndarray:
-        others = self._others(row["root"], row["size"])
-        if row["rejected"]:
-            return np.append(others, self._others(row["rejected_root"], row["rejected"]))
-        return others
-
-    def _others(self, root: int, count: int) -> np.ndarray:
-        others = np.empty(count, np.int64)
-        writes.list_others(self.tables.pool, int(root), others)
+        others = self._newest(row, int(row["size"]))
+        if count := int(row["rejected"]):
+            return np.append(others, writes.list_others(self.tables.pool, int(row["rejected_root"]), count))
         return others
 
 

@@ -208,7 +208,6 @@ def rehash(pairs: Rows, buckets: np.ndarray) -> None:
 
 
 @entry
-def list_others(pool: Rows, root: int, out: np.ndarray) -> None:
-    """Fill `out` with the numbers in a posting list, newest first."""
-    for place, found in enumerate(postings.greatest(pool, root, len(out))):
-        out[place] = found.other
+def list_others(pool: Rows, root: int, count: int) -> np.ndarray:
+    """The first `count` numbers in a posting list, newest first."""
+    return postings.greatest(pool, root, count)["other"].astype(np.int64)

@@ -44,7 +44,7 @@ END = -1
 
 
 class Evidence(NamedTuple):
-    """One user's neighbours, the candidates, and the terms that join the two. It holds until the next write or query."""
+    """A user's neighbours, the candidates, and the terms between them. It holds until the next write or query."""
 
     user: int
     method: int

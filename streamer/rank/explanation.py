@@ -9,6 +9,7 @@ from streamer.index import NEUTRAL, Index
 from streamer.rank import filters, pipeline
 from streamer.rank.answers import name_neighbor, predict, recommend
 from streamer.rank.context import context_of
+from streamer.rank.formula.score import PARTS
 from streamer.units import SCALE
 
 _FILTERED = {
@@ -54,10 +55,8 @@ class Explanation(TypedDict):
 def explain(index: Index, user: str, item: str, query: Query) -> Explanation:
     """Why the item is, or is not, on the list that `recommend` gives for this query."""
     number = index.item_map.number(item)
-    context, wanted = (
-        context_of(index, user, query.method, query.tie_weight),
-        filters.filters_of(index, query),
-    )
+    context = context_of(index, user, query.method, query.tie_weight)
+    wanted = filters.filters_of(index, query)
     failed, parts, others, terms, scale = pipeline.explain(index.tables, context, wanted, number)
     amounts = terms["support"] * scale + terms["social"]
     [prediction] = predict(index, [user], [item], query.method, query.tie_weight)
@@ -104,13 +103,13 @@ def _contributions(index: Index, item: str, others: np.ndarray, amounts: np.ndar
 def _place(index: Index, explanation: Explanation, query: Query, parts: tuple[float, ...]) -> None:
     """Fill in the rank and the score of an item that passes the filters."""
     user, depth = explanation["user"], MAX_OFFSET + query.k
-    whole = query.model_copy(update={"offset": 0, "k": depth})
-    order = [row["item"] for row in recommend(index, user, whole)]
+    rows = recommend(index, user, query.model_copy(update={"offset": 0, "k": depth}))
+    order = [row["item"] for row in rows]
     if explanation["item"] not in order:
         explanation["reason"] = f"More than {depth:,} items score higher."
         return
     before = order.index(explanation["item"])
-    [row] = recommend(index, user, query.model_copy(update={"offset": before, "k": 1}))
+    row = rows[before]
     first, last, score = query.offset + 1, query.offset + query.k, row["score"]
     explanation["rank"], explanation["listed"] = before + 1, first <= before + 1 <= last
     explanation["score"], explanation["source"], explanation["because"] = score, row["source"], row["because"]
@@ -119,7 +118,7 @@ def _place(index: Index, explanation: Explanation, query: Query, parts: tuple[fl
     if 0 <= score < 1:
         explanation["parts"] = {row["source"]: score}
     elif query.method == "default":
-        named = zip(("neighbors", "friends", "trending", "popular"), parts, strict=True)
+        named = zip(PARTS, parts, strict=True)
         explanation["parts"] = {"base": float(score >= 1)} | {name: round(part, 6) for name, part in named}
     else:
         explanation["parts"] = {"stars": score}

@@ -50,9 +50,8 @@ def similarity(other: Row) -> float:
 def weigh(others: Rows, tie_weight: float) -> None:
     for other in others:
         other.similarity = similarity(other)
-        other.weight = (
-            0.0 if other.tie == BLOCKED else top_k.rounded(other.similarity + tie_weight * other.tie)
-        )
+        weight = top_k.rounded(other.similarity + tie_weight * other.tie)
+        other.weight = 0.0 if other.tie == BLOCKED else weight
 
 
 @leaf

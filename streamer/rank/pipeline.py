@@ -57,10 +57,5 @@ def explain(
     while at != END:
         terms[count] = evidence.terms[at]
         at, count = int64(terms[count].next), count + 1
-    return (
-        check_filters(tables, filters, context.user, item),
-        parts,
-        evidence.neighbors,
-        terms[:count],
-        blend.scale,
-    )
+    failed = check_filters(tables, filters, context.user, item)
+    return failed, parts, evidence.neighbors, terms[:count], blend.scale

@@ -26,9 +26,7 @@ def add_candidate(items: Rows, evidence: Evidence, count: int, item: int) -> tup
 
 
 @hot
-def _weigh_posting(
-    evidence: Evidence, horizon: float, neighbor: Row, posting: Row
-) -> tuple[bool, bool, float]:
+def _weigh(evidence: Evidence, horizon: float, neighbor: Row, posting: Row) -> tuple[bool, bool, float]:
     """Whether a neighbour's posting counts through shared items, whether through ties, and what it is worth."""
     opinion = int64(posting.value)
     if evidence.method != DEFAULT:
@@ -45,7 +43,7 @@ def _weigh_posting(
 
 @leaf
 def fetch_postings(tables: Tables, neighbors: Rows, depth: int, fetched: Rows) -> None:
-    """Copy each neighbour's newest fetched, end to end."""
+    """Copy each neighbour's newest postings, end to end."""
     start = 0
     for neighbor in neighbors:
         root = int64(tables.users[neighbor.user].root)
@@ -64,7 +62,7 @@ def add_neighbor_items(items: Rows, evidence: Evidence, depth: int, fetched: Row
             prefetch(items, fetched[np.uint64(min(place + AHEAD, len(fetched) - 1))].other)
             posting = fetched[np.uint64(place)]
             item = int64(posting.other)
-            alike, tied, worth = _weigh_posting(evidence, horizon, neighbor, posting)
+            alike, tied, worth = _weigh(evidence, horizon, neighbor, posting)
             # Anyone can follow, so a follower only adds to what others have put forward.
             if alike or (tied and (neighbor.tie > 0 or slot_of(items, evidence, item) != END)):
                 slot, count = add_candidate(items, evidence, count, item)

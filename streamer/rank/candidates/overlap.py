@@ -71,12 +71,8 @@ def _add_raters(
             if rated and _counts_as_rating(theirs, method):
                 added = _correlate(other, own_deviation, paper.deviation(theirs, other.mean, method))
             if method == DEFAULT:
-                apart = abs(day - day_of(rater.key))
-                added = (
-                    item_weight
-                    * interest(theirs)
-                    * freshness(apart, tuning.TOGETHER_DAYS, tuning.TOGETHER_FLOOR)
-                )
+                recency = freshness(abs(day - day_of(rater.key)), tuning.TOGETHER_DAYS, tuning.TOGETHER_FLOOR)
+                added = item_weight * interest(theirs) * recency
                 other.shared += added
             if reason and added > other.link_weight:
                 other.link, other.link_weight = mine.other, added
@@ -104,10 +100,8 @@ def find_overlaps(tables: Tables, context: Context) -> Rows:
     """`NEIGHBOR` rows, not yet weighed. Only `default` bounds the search."""
     user, method, ties, _ = context
     users, bounded = tables.users, method == DEFAULT
-    size = int64(users[user].size)
-    own = postings.greatest(
-        tables.pool, int64(users[user].root), min(size, tuning.OWN_ITEMS) if bounded else size
-    )
+    root, size = int64(users[user].root), int64(users[user].size)
+    own = postings.greatest(tables.pool, root, min(size, tuning.OWN_ITEMS) if bounded else size)
     depth = min(tuning.RATERS_IN_ALL // max(len(own), 1), tuning.RATERS_PER_ITEM) if bounded else len(users)
     reach, widest = postings.prefetch_lists(tables.pool, tables.items, own["other"], depth)
     others: Rows = np.empty(min(reach + len(ties), len(users)), NEIGHBOR)

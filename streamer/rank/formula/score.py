@@ -12,6 +12,9 @@ from streamer.index.tables import Tables
 from streamer.rank.evidence import Evidence
 from streamer.rank.formula import tuning
 
+PARTS = ("neighbors", "friends", "trending", "popular")
+"""The features. A new one needs its name here, a term in `_parts` and `total`, and room in `set_ceilings`."""
+
 
 class Blend(NamedTuple):
     """What is the same for all of one user's candidates."""
@@ -43,7 +46,7 @@ def blend_of(tables: Tables, evidence: Evidence) -> Blend:
 
 @hot
 def _trend_share(full_trend: int, trend: int) -> float:
-    """The square root of an item's recent liking as a share of a top item's: at most 1, and 0 if it is not trending."""
+    """The square root of an item's recent liking as a share of a top item's: at most 1, and 0 if not trending."""
     return math.exp(min(trend - full_trend, 0) / (2 * TREND_UNIT)) if is_trending(full_trend, trend) else 0.0
 
 
@@ -58,12 +61,11 @@ def _trend_ceiling(full_trend: int, trend: int) -> float:
 def _parts(
     blend: Blend, support: float, friends: float, social: float, trend: float, popularity: float
 ) -> tuple[float, float, float, float]:
-    """One part for each feature. Trend and popularity run from 0 to 1, and ties and trend gain from support."""
+    """In the order of `PARTS`. Trend and popularity run from 0 to 1, and ties and trend gain from support."""
     support *= blend.scale * (1 + blend.damping * tuning.USUAL_POPULARITY) / (1 + blend.damping * popularity)
     agreed = max(support, 0.0)
-    ties = (
-        friends * (tuning.TIE_ALONE + tuning.TIE_CONSENSUS * abs(social)) + tuning.TIE_LIFT * agreed * social
-    )
+    ties = friends * (tuning.TIE_ALONE + tuning.TIE_CONSENSUS * abs(social))
+    ties += tuning.TIE_LIFT * agreed * social
     return (
         support,
         # Any handful of people has popular items, so those say less about friends.
@@ -96,7 +98,5 @@ def set_ceilings(items: Rows, candidates: Rows, blend: Blend, ceilings: np.ndarr
 @hot
 def parts_of(blend: Blend, candidate: Row, item: Row) -> tuple[float, ...]:
     """What neighbours, ties, trending and popularity each add to a candidate's score."""
-    trend = _trend_share(blend.full_trend, item.trend)
-    return _parts(
-        blend, candidate.support, candidate.friends, candidate.social, trend, _popularity(blend, item)
-    )
+    trend, popularity = _trend_share(blend.full_trend, item.trend), _popularity(blend, item)
+    return _parts(blend, candidate.support, candidate.friends, candidate.social, trend, popularity)
