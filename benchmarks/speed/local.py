@@ -41,7 +41,7 @@ def restart(workload, folder):
 
 
 def check_list(engine, answer):
-    seen = set(engine._state.index.feedbacks_of(answer["user"])[0])
+    seen = set(engine._state.index.feedback_of(answer["user"])[0])
     listed = {entry["item"] for entry in answer["items"]}
     assert len(listed) == 10 and not listed & seen
 

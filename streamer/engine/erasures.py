@@ -51,7 +51,7 @@ class Erasures:
                 yield from store.facts("interactions", other, user)
         else:
             yield from store.facts("items", item)
-            for number in self._index.feedbacks_on(item)[0].tolist():
+            for number in self._index.feedback_on(item)[0].tolist():
                 yield from store.facts("posts", self._index.user_ids[number], item)
 
     def is_large(self, deletion: DeletionFact) -> bool:

@@ -86,34 +86,34 @@ def _fold(posts: Iterable[PostFact]) -> Feedback:
     return feedback
 
 
-def put_feedbacks(index: Index, feedbacks: dict[Pair, Feedback]) -> None:
-    if feedbacks:
-        users, items = zip(*feedbacks, strict=True)
-        index.put(users, items, np.array(list(feedbacks.values()), FEEDBACK))
+def put_feedbacks(index: Index, by_pair: dict[Pair, Feedback]) -> None:
+    if by_pair:
+        users, items = zip(*by_pair, strict=True)
+        index.put(users, items, np.array(list(by_pair.values()), FEEDBACK))
 
 
 def update_feedbacks(
     index: Index, change: Change, posts_on: Callable[[str, str], Iterable[PostFact]]
 ) -> None:
-    """Join new posts to the feedback of their pairs. A pair that lost a post is folded afresh from `posts_on(user, item)`."""
+    """Join new posts to their pairs. A pair that lost a post is folded afresh from `posts_on(user, item)`."""
     added = change.added["posts"]
     again = {(post.user, post.item) for post in change.removed["posts"].values()} - change.emptied
-    feedbacks: dict[Pair, Feedback] = {}
+    by_pair: dict[Pair, Feedback] = {}
     if pairs := [(added[key].user, added[key].item) for key in change.known & added.keys()]:
         users, items = zip(*pairs, strict=True)
-        feedbacks.update(zip(pairs, index.get(users, items).tolist(), strict=True))
-    feedbacks.update(dict.fromkeys(change.emptied, _EMPTY))
+        by_pair.update(zip(pairs, index.get(users, items).tolist(), strict=True))
+    by_pair.update(dict.fromkeys(change.emptied, _EMPTY))
     for post in added.values():
         pair, new = (post.user, post.item), feedback_of(post)
-        if (old := feedbacks.setdefault(pair, new)) is not new:
+        if (old := by_pair.setdefault(pair, new)) is not new:
             if old[_GRADE] == new[_GRADE] != VISIT and old[_TIME] == new[_TIME]:
                 again.add(pair)  # a draw: only the posts themselves can settle it
             if (old[_ACTIONS] | new[_ACTIONS]) & (REJECTED | RETURNED):
                 again.add(pair)
-            feedbacks[pair] = _join(old, new)
+            by_pair[pair] = _join(old, new)
     for pair in again:
-        feedbacks[pair] = _fold(posts_on(*pair))
-    put_feedbacks(index, feedbacks)
+        by_pair[pair] = _fold(posts_on(*pair))
+    put_feedbacks(index, by_pair)
 
 
 def fold_all(posts: Iterable[PostFact]) -> dict[Pair, Feedback]:

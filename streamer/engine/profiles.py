@@ -11,7 +11,7 @@ _ROWS_READ = 2_000
 
 
 def profile_of(index: Index, user: str, limit: int | None) -> Profile:
-    items, feedbacks = index.feedbacks_of(user)
+    items, feedbacks = index.feedback_of(user)
     count, weight, weighted = index.sums_of(user)
     by_item = np.array(sorted(np.flatnonzero(feedbacks["grade"] > VISIT), key=items.__getitem__), int)
     newest = by_item[np.argsort(-feedbacks["time"][by_item], kind="stable")][:limit]

@@ -169,7 +169,7 @@ class Ratings:
         work = 0
         while len(rows) + len(gone) < len(users) and work < _SLICE_FEEDBACKS:
             user = users[-1 - len(rows) - len(gone)]
-            items, feedbacks = self._index.feedbacks_of(user)
+            items, feedbacks = self._index.feedback_of(user)
             if items:
                 rows.append((user.encode(), pack((*self._index.sums_of(user), items, feedbacks.tobytes()))))
             else:

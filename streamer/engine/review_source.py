@@ -82,7 +82,7 @@ class StoredReviews:
         return reviews, whole
 
     def most_helpful(self, item: str, count: int) -> list[str]:
-        numbers, feedback = self._index.feedbacks_on(item)
+        numbers, feedback = self._index.feedback_on(item)
         with_text = np.flatnonzero(feedback["helpful"] >= 0)
         places = with_text[np.argsort(-feedback["helpful"][with_text], kind="stable")[:count]]
         return [self._index.user_ids[number] for number in numbers[places].tolist()]

@@ -69,14 +69,14 @@ class Index:
             postings.make_room(self.tables.pool)
         self._settled = True
 
-    def feedbacks_of(self, user: str) -> tuple[list[str], np.ndarray]:
+    def feedback_of(self, user: str) -> tuple[list[str], np.ndarray]:
         """A user's items and their feedback on each, the newest first (to the second), rejected ones last."""
         number = self.user_map.number(user)
         items = self._all_others(self.tables.users[number])
         return self.item_map.ids_of(items), self._feedback(np.full_like(items, number), items)
 
-    def feedbacks_on(self, item: str) -> tuple[np.ndarray, np.ndarray]:
-        """The numbers of an item's users and their feedback, in the same order as `feedbacks_of`."""
+    def feedback_on(self, item: str) -> tuple[np.ndarray, np.ndarray]:
+        """The numbers of an item's users and their feedback, in the same order as `feedback_of`."""
         number = self.item_map.number(item)
         users = self._all_others(self.tables.items[number])
         return users, self._feedback(users, np.full_like(users, number))
@@ -87,11 +87,11 @@ class Index:
         return int(row["size"] + row["rejected"])
 
     def newest_of(self, user: str, count: int) -> list[str]:
-        """The first items of `feedbacks_of`, less those that are only rejected, at a cost that depends on `count`."""
+        """The first items of `feedback_of`, less those that are only rejected, at a cost that depends on `count`."""
         return self.item_map.ids_of(self._newest(self.user_map.row(user), count))
 
     def newest_on(self, item: str, count: int) -> list[str]:
-        """The first users of `feedbacks_on`, likewise."""
+        """The first users of `feedback_on`, likewise."""
         return self.user_map.ids_of(self._newest(self.item_map.row(item), count))
 
     def sums_of(self, user: str) -> tuple[int, int, int]:

@@ -28,7 +28,7 @@ def test_reading_or_removing_unknown_ids_stores_nothing():
     index.remove_interactions([contact("ann", "bob")])
     index.describe("a", "place", None)
     assert listed(index, "ann", exclude=("a",), category=("c",)) == []
-    assert (index.feedbacks_of("ann")[0], len(index.feedbacks_on("a")[0]), index.sums_of("ann")) == (
+    assert (index.feedback_of("ann")[0], len(index.feedback_on("a")[0]), index.sums_of("ann")) == (
         [],
         0,
         (0, 0, 0),
@@ -62,7 +62,7 @@ def test_a_long_posting_list_stays_in_time_order_through_writes_and_removals(ord
     gone = {*rng.sample(times, 2000), *range(1000), *range(4500, 5000)}
     put(index, {(f"u{n}", "hit"): Feedback() for n in gone})
     put(index, {("u0", "hit"): rating(4, time=NOW)})
-    users, feedbacks = index.feedbacks_on("hit")
+    users, feedbacks = index.feedback_on("hit")
     expected = sorted({*times} - gone | {0}, reverse=True)
     assert [index.user_ids[user] for user in users] == [f"u{n}" for n in expected]
     assert feedbacks["time"].tolist() == [NOW + n * SECOND for n in expected]

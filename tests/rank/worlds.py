@@ -95,7 +95,7 @@ def random_world(seed, users=12, items=15, feedbacks=70, contacts=25):
 def all_answers(index, people, things):
     answers = [index.counts(), sorted(index.users())]
     for user in people:
-        items, feedbacks = index.feedbacks_of(user)
+        items, feedbacks = index.feedback_of(user)
         answers += [items, feedbacks.tolist(), index.sums_of(user), index.contacts_of(user)]
         answers += [trending(index, user, 20), popular(index, user, 20)]
         for method in METHODS:
