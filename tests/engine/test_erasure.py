@@ -173,12 +173,12 @@ def test_a_deletion_that_is_cut_short_twice_is_whole_for_readers_dumps_and_the_n
     assert_whole_for_readers()
     writer._state.store.close()
 
-    def killed_after_a_step(state, deletions, erode=State.erode):
+    def killed_after_a_step(state, deletions, erode=State.erase_in_steps):
         next(erode(state, deletions))
         raise SystemExit
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(State, "erode", killed_after_a_step)
+        patch.setattr(State, "erase_in_steps", killed_after_a_step)
         Engine(tmp_path, log=log)
     assert_whole_for_readers()
 

@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pytest
 
+from streamer.engine.profiles import busiest
 from streamer.index.ids import IdMap
 from streamer.index.tables import USER as USER_ROW
-from streamer.web.api.sample import busiest
 from tests.web.sending import names, rated
 
 USER = "user-1"
