@@ -2,7 +2,7 @@
 
     python benchmarks/quality.py DATA [--only text stars lists replay ties] [--cache DIR]
 
-DATA holds the files that quality_sets.py names; docs/evaluation.md credits their publishers.
+DATA holds the files that quality_sets.py names; docs/reference/quality.md credits their publishers.
 The peers need `pip install scikit-surprise implicit pandas`.
 """
 
@@ -19,7 +19,6 @@ from typing import Any, NamedTuple
 
 import peers_lists
 import peers_ratings
-from msgspec.structs import replace
 from quality_sets import load
 
 from streamer.evaluate.data import Data
@@ -146,13 +145,8 @@ def newcomers(train: Data, cases: Sequence[Case]) -> tuple[Data, list[Case]]:
 def ties(bench: Bench) -> Iterator[Target]:
     """nDCG@10 on a random split, with and without ties"""
     listers = {"no ties": lister("default", ties=False), "with ties": lister("default")}
-    ciao, epinions = bench.data("Ciao"), bench.data("Epinions")
-    # In this copy of Epinions, friends share no more items than strangers do unless their ids are raised by 1.
-    raised = [
-        replace(tie, user=str(int(tie.user) + 1), to=str(int(tie.to) + 1)) for tie in epinions.interactions
-    ]
-    sets = {"Ciao": ciao, "Epinions": epinions, "Epinions, tie ids + 1": Data(epinions.posts, raised)}
-    for name, data in sets.items():
+    for name in "Ciao", "Epinions":
+        data = bench.data(name)
         split = random_split(data.posts, PLAN)
         everyone = Data(split.train, data.interactions), cases_of(split.test, PLAN)
         for who, (train, cases), bound in (

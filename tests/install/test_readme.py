@@ -1,4 +1,4 @@
-"""The README's commands and the Python examples, run as they are written."""
+"""The commands of the README and the guides, and the Python examples, run as they are written."""
 
 import os
 import re
@@ -10,16 +10,31 @@ from pathlib import Path
 
 import pytest
 
+from streamer import Engine
 from tests.support.basics import PATIENCE, ROOT, free_ports, missing
 from tests.support.broker import need_jars
+
+WITHOUT_KAFKA = "docs/first-result.md", "docs/guides/csv.md", "docs/guides/app.md"
+WITH_KAFKA = "docs/guides/kafka.md", "docs/guides/running.md"
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
+def commands(*pages):
+    """The pages' blocks as one script. Those that need a Docker engine are left out."""
+    return "".join(block for page in pages for block in blocks(page, "sh") if "docker compose" not in block)
+
+
+def with_free_ports(script):
+    ports = dict(zip(("9092", "9093", "8000", "8001"), free_ports(4), strict=True))
+    script = f"export KAFKA_CONTROLLER_PORT=9093\n{script}"
+    return re.sub(rf"\b({'|'.join(ports)})\b", lambda port: str(ports[port[0]]), script)
+
+
 def run_in(folder, script):
-    """Runs a block in a folder that stands for the clone, then ends what it left running."""
+    """Runs a script in a folder that stands for the clone, then ends what it left running."""
     for name in ("examples", "deploy"):
         (folder / name).symlink_to(ROOT / name)
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
@@ -43,30 +58,35 @@ def test_ci_runs_the_readmes_test_command_and_no_block_goes_untested():
     install, *others = blocks("README.md", "sh")
     assert "&& streamer demo" in install  # test_wheel runs that
     assert re.search(r"&& (pytest.*?) +#", install)[1] in (ROOT / ".ci/run").read_text().splitlines()
-    assert len(others) == 2
+    assert others == []
+    guides = {str(page.relative_to(ROOT)) for page in ROOT.glob("docs/guides/*.md")}
+    assert guides <= {*WITHOUT_KAFKA, *WITH_KAFKA}
 
 
-def test_the_commands_for_a_file(tmp_path):
-    assert "For user-1" in run_in(tmp_path, blocks("README.md", "sh")[1])
+def test_the_guides_for_a_file_and_an_app_work_as_written(tmp_path):
+    said = run_in(tmp_path, with_free_ports(commands(*WITHOUT_KAFKA)))
+    assert "For user-1" in said
+    assert "teapot" in (tmp_path / "lists.csv").read_text()
     assert "<svg" in (tmp_path / "streamer-report.html").read_text()
+    assert '"item":"cafe-2"' in said
 
 
 @pytest.mark.kafka
-def test_the_commands_for_kafka(tmp_path):
+def test_the_guides_for_kafka_work_as_written(tmp_path):
     need_jars()
     shutil.which("kcat") or missing("kcat")
-    kafka, controller, http = free_ports(3)
-    script = blocks("README.md", "sh")[2].replace(
-        "local-kafka.sh 9092", f"local-kafka.sh 9092 {tmp_path}/kafka"
-    )
-    script = re.sub(r"\b(9092|8000)\b", lambda port: str(kafka if port[0] == "9092" else http), script)
-    said = run_in(tmp_path, f"export KAFKA_CONTROLLER_PORT={controller}\n{script}")
+    script = commands(*WITH_KAFKA).replace("local-kafka.sh 9092", "local-kafka.sh 9092 $PWD/kafka")
+    said = run_in(tmp_path, with_free_ports(script))
     assert said.count('"method":"default"') == 2
+    with Engine(tmp_path / "restored") as restored:
+        assert restored.profile("ann")["mean"] == 4.6  # 9 out of 10, from the source
+        assert restored.profile("bob")["mean"] == 5  # the corrected dead letter
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_python_example(page, tmp_path, monkeypatch, capsys):
+def test_the_python_examples_work_as_written(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    (example,) = blocks(page, "python")
-    exec(example, {})
+    engine, scorer = blocks("docs/reference/python.md", "python")
+    exec(engine, {})
     assert capsys.readouterr().out.startswith("bakery")
+    exec(scorer, {})
+    assert "'negated': True" in capsys.readouterr().out
