@@ -1,4 +1,4 @@
-# Kafka, two workers, Prometheus and Grafana on one machine. See docs/deployment.md.
+# Kafka, two workers, Prometheus and Grafana on one machine. See docs/guides/running.md.
 #
 #   export STREAMER_API_KEY=$(openssl rand -hex 24)
 #   docker compose up --build --wait

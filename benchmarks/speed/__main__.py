@@ -2,7 +2,7 @@
 
     python -m benchmarks.speed DATA --peers PYTHON
 
-DATA holds the public sets that docs/evaluation.md names, and `tweets/rated.jsonl.gz`.
+DATA holds the public sets that docs/reference/quality.md names, and `tweets/rated.jsonl.gz`.
 PYTHON has benchmarks/peers.txt installed; without it only the product is timed. Run it on an idle Linux
 machine. Ten million posts need about 30 GB of disk. Each row starts with the time of a fixed loop just then:
 compare only rows where that is alike.

@@ -1,6 +1,6 @@
 """Facts: what accepted events become. State is a function of the set of facts, and of nothing else.
 
-The tags, the fields and their order are the stored format. docs/format.md describes it.
+The tags, the fields and their order are the stored format. docs/reference/format.md describes it.
 """
 
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple

@@ -62,6 +62,6 @@ def test_an_alert_fires_alone_in_its_trouble_and_not_short_of_it(rule, tmp_path)
 
 
 def test_the_docs_give_each_alert_with_what_to_do():
-    docs = (ROOT / "docs/deployment.md").read_text().replace("`", "").splitlines()
+    docs = (ROOT / "docs/reference/monitoring.md").read_text().replace("`", "").splitlines()
     for rule in rules():
         assert any(rule["alert"] in line and rule["annotations"]["action"] in line for line in docs), rule

@@ -70,5 +70,7 @@ def test_every_dashboard_query_and_alert_has_data_and_the_docs_list_every_metric
 
     families = text_string_to_metric_families(worker.http.get("/metrics").text)
     exported = {each.name + "_total" * (each.type == "counter") for each in families}
-    listed = re.findall(r"^\| `(streamer_\w+)`", (ROOT / "docs/deployment.md").read_text(), re.MULTILINE)
+    listed = re.findall(
+        r"^\| `(streamer_\w+)`", (ROOT / "docs/reference/monitoring.md").read_text(), re.MULTILINE
+    )
     assert set(listed) == {name for name in exported if re.fullmatch(r"streamer_\w+(?<!_created)", name)}

@@ -1,1 +1,1 @@
-"""The hand-tuned formula of the `default` method. docs/methods.md has it in full."""
+"""The hand-tuned formula of the `default` method. docs/how-it-works/methods.md outlines it."""
