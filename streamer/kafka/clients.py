@@ -2,7 +2,7 @@
 
 import ssl
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
 from typing import Any, TypeVar
 
 from aiokafka import AIOKafkaConsumer
@@ -63,8 +63,8 @@ def reader(broker: Broker, **options: Any) -> AIOKafkaConsumer:
     return AIOKafkaConsumer(**connection(broker), **defaults | options)
 
 
-def admin(broker: Broker) -> AIOKafkaAdminClient:
-    return AIOKafkaAdminClient(**connection(broker))
+def admin(broker: Broker) -> AbstractAsyncContextManager[AIOKafkaAdminClient]:
+    return started(AIOKafkaAdminClient(**connection(broker)))
 
 
 class UnreachableError(StreamerError):

@@ -7,10 +7,11 @@ from time import monotonic
 
 from streamer.kafka.agents.sources import check_source
 from streamer.kafka.clients import NoConnectionError, UnreachableError, started
-from streamer.kafka.log.tail import log_identity
+from streamer.kafka.log.identity import log_identity
 from streamer.kafka.sender import Sender
-from streamer.kafka.topics import NAMES, compaction_seconds, dated_by_producers, prepare_topics, size_limits
+from streamer.kafka.topics import BY_BROKER, INPUTS, NAMES, TIMESTAMPS, prepare_topics, topic_configs
 from streamer.settings import Broker
+from streamer.units import DAY
 
 _SLOW_SECONDS = 60
 """The least patience with a broker that does answer."""
@@ -22,13 +23,23 @@ class Cluster:
 
     broker: Broker
     partitions: dict[str, int]
+    configs: dict[str, dict[str, str]]
     log: str
-    compaction_seconds: float
-    limits: dict[str, int]
-    dated_by_producers: list[str]
+
+    @property
+    def compaction_seconds(self) -> float:
+        """How long the broker may leave a record of the facts topic uncompacted."""
+        return int(self.configs[self.broker.topic("facts")].get("max.compaction.lag.ms", DAY // 1000)) / 1000
+
+    @property
+    def dated_by_producers(self) -> list[str]:
+        """The input topics that could not be given the broker's timestamps."""
+        return [
+            topic for topic in map(self.broker.topic, INPUTS) if self.configs[topic][TIMESTAMPS] != BY_BROKER
+        ]
 
     def sender(self) -> Sender:
-        return Sender(self.broker, self.partitions, self.limits)
+        return Sender(self.broker, self.partitions, self.configs)
 
 
 async def prepare(
@@ -53,12 +64,9 @@ async def prepare(
 
 
 async def _prepare(broker: Broker, sources: tuple[str, ...]) -> Cluster:
-    partitions = await prepare_topics(broker, sources)
     for topic in sources:
         await check_source(broker, topic)
-    limits = await size_limits(broker, map(broker.topic, NAMES))
-    async with started(Sender(broker, partitions, limits)) as sender:
-        log = await log_identity(broker, sender)
-    return Cluster(
-        broker, partitions, log, await compaction_seconds(broker), limits, await dated_by_producers(broker)
-    )
+    partitions = await prepare_topics(broker)
+    configs = await topic_configs(broker, map(broker.topic, NAMES))
+    async with started(Sender(broker, partitions, configs)) as sender:
+        return Cluster(broker, partitions, configs, await log_identity(broker, sender))

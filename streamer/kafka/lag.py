@@ -16,10 +16,10 @@ from streamer.settings import Broker
 log = logging.getLogger("streamer")
 
 _CHECK_SECONDS = 0.5
-_PATIENCE_SECONDS = 3
+_TIMEOUT_SECONDS = 3
 
 
-class LagWatch:
+class LagMonitor:
     """`progress` gives the offset that this worker has reached in each of its partitions."""
 
     def __init__(
@@ -45,7 +45,7 @@ class LagWatch:
             while True:
                 try:
                     ends = await asyncio.wait_for(
-                        consumer.end_offsets(list(self._progress())), _PATIENCE_SECONDS
+                        consumer.end_offsets(list(self._progress())), _TIMEOUT_SECONDS
                     )
                 except (KafkaError, TimeoutError):
                     if answering:

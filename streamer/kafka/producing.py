@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import Future
 from typing import Any, Self
 
@@ -12,12 +12,12 @@ from streamer.events import Event
 from streamer.kafka.agents.inputs import stamp_header
 from streamer.kafka.clients import explained
 from streamer.kafka.cluster import Cluster, prepare
-from streamer.kafka.log.tail import fact_records
+from streamer.kafka.log.writer import fact_records
 from streamer.kafka.sender import Record, Sender
 from streamer.settings import Broker
 from streamer.store.facts import Fact
 
-_PATIENCE_SECONDS = 120
+_TIMEOUT_SECONDS = 120
 
 
 def input_records(events: Sequence[Event], stamps: Sequence[Stamp]) -> tuple[str, list[Record]]:
@@ -43,7 +43,7 @@ class Producer:
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
-        self._then(self._connect())
+        self._submit(self._connect)
         self._wait()
         return self
 
@@ -64,29 +64,25 @@ class Producer:
         sending, self._sending = self._sending, None
         try:
             if sending:
-                sending.result(_PATIENCE_SECONDS)
+                sending.result(_TIMEOUT_SECONDS)
         except TimeoutError:
             raise StreamerError(
-                f"Kafka has not answered for {_PATIENCE_SECONDS} seconds. Run the command again: "
+                f"Kafka has not answered for {_TIMEOUT_SECONDS} seconds. Run the command again: "
                 "what was already sent will not count twice."
             ) from None
 
-    def _then(self, work: Coroutine[Any, Any, None]) -> None:
-        try:
-            self._wait()
-        except BaseException:
-            work.close()
-            raise
-        self._sending = asyncio.run_coroutine_threadsafe(work, self._loop)
+    def _submit(self, work: Callable[..., Coroutine[Any, Any, None]], *arguments: Any) -> None:
+        self._wait()
+        self._sending = asyncio.run_coroutine_threadsafe(work(*arguments), self._loop)
 
     def send_prepared(self, prepared: tuple[str, list[Record]]) -> None:
         """Their stamps keep the events' order, so any partition will do."""
         name, records = prepared
         self._batches += 1
-        self._then(self._sender.send(name, records, self._batches % self._sender.partitions(name)))
+        self._submit(self._sender.send, name, records, self._batches % self._sender.partitions(name))
 
     def configure(self, settings: Sequence[Fact]) -> None:
         self.send_facts(settings)
 
     def send_facts(self, facts: Sequence[Fact]) -> None:
-        self._then(self._sender.send("facts", fact_records(facts)))
+        self._submit(self._sender.send, "facts", fact_records(facts))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from time import monotonic
+from typing import Any
 
 from aiokafka import TopicPartition
 from aiokafka.errors import KafkaError
@@ -16,7 +17,7 @@ from streamer.kafka.clients import UnreachableError, connection
 from streamer.kafka.compat.aiokafka_client import closed
 from streamer.kafka.compat.aiokafka_producer import BatchProducer, build_batch
 from streamer.kafka.partitioning import partition_of
-from streamer.kafka.topics import DEAD_LETTER_BYTES, size_limits
+from streamer.kafka.topics import DEAD_LETTER_BYTES, topic_configs
 from streamer.settings import Broker
 from streamer.units import now
 
@@ -46,10 +47,6 @@ Shrink = Callable[[Record, TooLargeError], Record | None]
 """Gives a smaller record in place of one that its topic will not take, or None to leave it out."""
 
 
-def leave_out(record: Record, error: TooLargeError) -> None:
-    return None
-
-
 def size_of(record: Record) -> int:
     """No less than the bytes of a batch that holds only this record."""
     key, value, headers = record
@@ -59,11 +56,20 @@ def size_of(record: Record) -> int:
     return size
 
 
+def largest_size(records: Iterable[Any]) -> int:
+    """The largest `size_of` among records with a key, a value and no headers, without a call for each."""
+    return max([len(key) + len(value) + _FRAMING_BYTES for key, value, _ in records], default=0)
+
+
 def by_partition(records: Iterable[Record], partitions: int) -> dict[int, list[Record]]:
     groups: dict[int, list[Record]] = {}
     for record in records:
         groups.setdefault(partition_of(record[0] or b"", partitions), []).append(record)
     return groups
+
+
+def _size_limits(configs: Mapping[str, Any]) -> dict[str, int]:
+    return {topic: int(config["max.message.bytes"]) for topic, config in configs.items()}
 
 
 class Sender:
@@ -73,10 +79,10 @@ class Sender:
     large by itself goes to `shrink`; with none, TooLargeError is raised once those before it are stored.
     """
 
-    def __init__(self, broker: Broker, partitions: dict[str, int], limits: Mapping[str, int] = {}) -> None:
+    def __init__(self, broker: Broker, partitions: dict[str, int], configs: Mapping[str, Any] = {}) -> None:
         self._broker = broker
         self._partitions = partitions
-        self._limits = defaultdict(lambda: _BATCH_BYTES, limits)
+        self._limits = defaultdict(lambda: _BATCH_BYTES, _size_limits(configs))
         self._limit_read: dict[str, float] = {}
         self._locks: dict[TopicPartition, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.on_shrunk: Callable[[TooLargeError], None] = lambda _: None
@@ -110,7 +116,7 @@ class Sender:
 
     async def _read_limit(self, topic: str) -> None:
         with suppress(UnreachableError):
-            self._limits.update(await size_limits(self._broker, [topic]))
+            self._limits.update(_size_limits(await topic_configs(self._broker, [topic])))
         self._limit_read[topic] = monotonic()
 
     async def send(

@@ -12,7 +12,7 @@ from aiokafka.errors import TopicAlreadyExistsError, for_code
 
 from streamer.errors import StreamerError
 from streamer.events import MODELS, Kind
-from streamer.kafka.clients import UnreachableError, admin, started
+from streamer.kafka.clients import UnreachableError, admin
 from streamer.settings import Broker
 
 log = logging.getLogger("streamer")
@@ -26,11 +26,11 @@ _DAY = 24 * _HOUR
 # Kafka deletes whole segments, so a record stays for its retention plus the life of its segment.
 _WEEK = {"retention.ms": 7 * _DAY, "segment.ms": _DAY}
 _ONE_DAY = {"retention.ms": _DAY, "segment.ms": _DAY}
-_TIMESTAMPS, _BY_BROKER = "message.timestamp.type", "LogAppendTime"
+TIMESTAMPS, BY_BROKER = "message.timestamp.type", "LogAppendTime"
 """So that retention counts from a record's arrival, however old or far ahead its producer dates it."""
 _CONFIGS: dict[str, dict[str, Any]] = {
-    **dict.fromkeys(INPUTS, _WEEK | {_TIMESTAMPS: _BY_BROKER}),
-    "requests": _ONE_DAY | {_TIMESTAMPS: _BY_BROKER},
+    **dict.fromkeys(INPUTS, _WEEK | {TIMESTAMPS: BY_BROKER}),
+    "requests": _ONE_DAY | {TIMESTAMPS: BY_BROKER},
     "facts": {"cleanup.policy": "compact", "max.compaction.lag.ms": _DAY},
     "ratings": _WEEK,
     "recommendations": {"cleanup.policy": "compact", "max.compaction.lag.ms": _DAY},
@@ -44,12 +44,10 @@ _SET_ON_TOPIC = 1
 _NO_LAG_LIMIT = str(2**63 - 1)
 
 
-async def prepare_topics(broker: Broker, sources: Iterable[str] = ()) -> dict[str, int]:
+async def prepare_topics(broker: Broker) -> dict[str, int]:
     """Make sure that every topic is there and safe to use. Returns each one's number of partitions."""
-    async with started(admin(broker)) as client:
+    async with admin(broker) as client:
         existing = await _partitions(client)
-        if absent := sorted(set(sources) - existing.keys()):
-            raise StreamerError(f"The source topic {absent[0]} does not exist on this broker.")
         if missing := [name for name in _CONFIGS if broker.topic(name) not in existing]:
             await _create(client, broker, missing, existing)
         for _ in range(100):  # a new topic takes a moment to reach every broker
@@ -69,7 +67,7 @@ async def prepare_topics(broker: Broker, sources: Iterable[str] = ()) -> dict[st
 
 async def existing_topics(broker: Broker) -> dict[str, int]:
     """Each topic's number of partitions. Creates nothing."""
-    async with started(admin(broker)) as client:
+    async with admin(broker) as client:
         return await _partitions(client)
 
 
@@ -122,41 +120,24 @@ async def _create(
             raise _failure(code)(f"Cannot create the topic {topic}: {why}")
 
 
-async def size_limits(broker: Broker, topics: Iterable[str]) -> dict[str, int]:
-    """The largest batch that each topic takes, in bytes."""
-    async with started(admin(broker)) as client:
-        configs = {topic: await _configs_of(client, topic) for topic in topics}
-    return {topic: int(config["max.message.bytes"]) for topic, config in configs.items()}
-
-
-async def compaction_seconds(broker: Broker) -> float:
-    """How long the broker may leave a record of the facts topic uncompacted."""
-    async with started(admin(broker)) as client:
-        return (
-            int((await _configs_of(client, broker.topic("facts"))).get("max.compaction.lag.ms", _DAY)) / 1000
-        )
-
-
-async def dated_by_producers(broker: Broker) -> list[str]:
-    """The input topics that could not be given the broker's timestamps."""
-    async with started(admin(broker)) as client:
-        topics = map(broker.topic, INPUTS)
-        return [topic for topic in topics if (await _configs_of(client, topic))[_TIMESTAMPS] != _BY_BROKER]
+async def topic_configs(broker: Broker, topics: Iterable[str]) -> dict[str, dict[str, str]]:
+    async with admin(broker) as client:
+        return {topic: await _configs_of(client, topic) for topic in topics}
 
 
 async def _date_by_broker(client: AIOKafkaAdminClient, broker: Broker, topic: str) -> None:
     """For a topic that its user or an earlier release made. The request replaces all of the topic's own settings."""
     entries = await _settings_of(client, topic)
-    if (_TIMESTAMPS, _BY_BROKER) in [(name, value) for name, value, *_ in entries]:
+    if (TIMESTAMPS, BY_BROKER) in [(name, value) for name, value, *_ in entries]:
         return
     own = {name: value for name, value, _, source, *_ in entries if source == _SET_ON_TOPIC}
-    resource = ConfigResource(ConfigResourceType.TOPIC, topic, own | {_TIMESTAMPS: _BY_BROKER})
+    resource = ConfigResource(ConfigResourceType.TOPIC, topic, own | {TIMESTAMPS: BY_BROKER})
     (answer,) = await client.alter_configs([resource])
     if code := answer.resources[0][0]:
         log.warning(
             f"Retention can remove unread records with old timestamps from {topic}, whose settings cannot be "
             f"changed ({for_code(code).__name__}). Run: kafka-configs.sh --bootstrap-server {broker.hosts} "
-            f"--alter --entity-type topics --entity-name {topic} --add-config {_TIMESTAMPS}={_BY_BROKER}"
+            f"--alter --entity-type topics --entity-name {topic} --add-config {TIMESTAMPS}={BY_BROKER}"
         )
 
 

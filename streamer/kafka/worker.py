@@ -15,15 +15,16 @@ from streamer.ingest.sources import source_layouts
 from streamer.kafka.agents.arrivals import Arrivals
 from streamer.kafka.agents.gaps import Gaps
 from streamer.kafka.agents.inputs import own_layouts
-from streamer.kafka.agents.outbox import Outbox, deliver
 from streamer.kafka.agents.prediction import PredictionAgent
-from streamer.kafka.agents.scoring import ScoringAgent
+from streamer.kafka.agents.scoring_process import ParallelScoringAgent
 from streamer.kafka.agents.sources import check_source
 from streamer.kafka.clients import connection, explained
 from streamer.kafka.cluster import Cluster
 from streamer.kafka.compat.faust_app import BatchApp
-from streamer.kafka.lag import LagWatch
-from streamer.kafka.log.tail import Tail, collect_garbage, keep_rolling
+from streamer.kafka.lag import LagMonitor
+from streamer.kafka.log.compaction import roll_segments, send_tombstones
+from streamer.kafka.log.tail import Tail
+from streamer.kafka.log.writer import EncodedFacts, write_facts
 from streamer.kafka.publish.publisher import Publisher
 from streamer.kafka.sender import TooLargeError
 from streamer.service import Service, UnavailableError
@@ -54,9 +55,9 @@ class Worker(Service):
             self.metrics.too_large.labels(broker.topic(name))
         self._tail = tail = Tail(broker, self, sender)
         self._publisher = Publisher(self, broker, sender, work)
-        self._watch = LagWatch(broker, self.metrics, self._progress)
+        self._monitor = LagMonitor(broker, self.metrics, self._progress)
         self._settled_at = monotonic()
-        self._late_writes = 0
+        self._late_writes: set[asyncio.Task[None]] = set()
         self._broker, self._sources = broker, sources
 
         layouts, from_sources = own_layouts(broker), source_layouts(sources)
@@ -83,29 +84,28 @@ class Worker(Service):
             from_sources,
             [topic for topic, (kind, _) in (layouts | from_sources).items() if kind == "deletion"],
         )
-        scoring = partial(ScoringAgent, self, sender, tail, self._arrivals)
+        scoring = partial(ParallelScoringAgent, self, sender, tail, self._arrivals)
         self._agents = [agent := scoring(layouts | from_sources)]
-        self._apps = [prediction, app(broker.topic("scoring"), layouts, agent, on_fetch=agent.look_ahead)]
+        self._apps = [prediction, app(broker.topic("scoring"), layouts, agent, on_fetch=agent.on_fetch)]
         if from_sources:
             self._agents.append(agent := scoring(from_sources, partial(check_source, broker)))
-            self._apps.append(app(broker.topic("sources"), from_sources, agent, on_fetch=agent.look_ahead))
+            self._apps.append(app(broker.topic("sources"), from_sources, agent, on_fetch=agent.on_fetch))
 
     @property
     def backlog(self) -> bool:
-        return self._watch.lag.total() > _BACKLOG_RECORDS
+        return self._monitor.lag.total() > _BACKLOG_RECORDS
 
     @property
     def leads(self) -> bool:
         return 0 in self._publisher.owned
 
     def stalled(self) -> str | None:
-        seconds, topic = self._watch.longest_stall()
+        seconds, topic = self._monitor.longest_stall()
         if seconds > self._stall_seconds:
             return f"records have waited in {topic} for {seconds:.0f} seconds with no progress"
-        seconds = monotonic() - max(self._settled_at, self._watch.unreachable_at)
-        if (
-            self.ready and seconds > self._stall_seconds + 15
-        ):  # a rebalance may wait out a dead worker's session
+        seconds = monotonic() - max(self._settled_at, self._monitor.unreachable_at)
+        # A rebalance may wait out a dead worker's session.
+        if self.ready and seconds > self._stall_seconds + 15:
             return f"a consumer has been without its group for {seconds:.0f} seconds"
         return None
 
@@ -129,8 +129,8 @@ class Worker(Service):
         if self._late_writes:  # they would only pile up in memory
             raise UnavailableError("Kafka is not taking writes. Nothing was stored; try again shortly.")
         engine, partitions = self.engine, self._sender.partitions("ratings")
-        outboxes = [
-            Outbox(facts[part], engine.scorers, partitions).surviving(engine)
+        parts = [
+            EncodedFacts(facts[part], engine.scorers, partitions).without_erased(engine)
             async for part in self.slices(len(facts))
         ]
         refusal: TooLargeError | None = None
@@ -138,42 +138,36 @@ class Worker(Service):
         async def send() -> None:
             nonlocal refusal
             try:
-                for outbox in outboxes:
-                    if error := await outbox.refusal(self._sender):
-                        raise error
-                await deliver(outboxes, self._sender)
-            except TooLargeError as error:
+                await write_facts(parts, self._sender)
+            except TooLargeError as error:  # the caller's to hear of; any other error stops the worker
                 refusal = error
 
         delivery = self.spawn(send())
         await asyncio.wait([delivery], timeout=_WRITE_SECONDS)
         if not delivery.done():
-            self._late_writes += 1
-            delivery.add_done_callback(self._on_late_write_done)
+            self._late_writes.add(delivery)
+            delivery.add_done_callback(self._late_writes.discard)
             raise UnavailableError("Kafka has not acknowledged the write. It may still take effect.")
         delivery.result()
         if refusal:
             raise refusal
         await self.apply(facts)
 
-    def _on_late_write_done(self, _: object) -> None:
-        self._late_writes -= 1
-
     async def start(self) -> None:
         with explained():
             await asyncio.gather(self._sender.start(), self._tail.start())
         await self._tail.check_reaches_store()
         self.spawn(self._tail.run())
-        self.spawn(self._watch.run())
+        self.spawn(self._monitor.run())
         self.spawn(self._arrivals.run())
-        await self._arrivals.begun.wait()
+        await self._arrivals.first_polled.wait()
         await self._tail.catch_up()
         if starts := await self._tail.starts.missing(self._broker, self._sources):
             await self._sender.send("facts", starts)
             await self._tail.catch_up()
         await self.configure(self._settings)
-        self.spawn(collect_garbage(self.engine.log, self._sender))
-        self.spawn(keep_rolling(self._sender, self._compaction_seconds))
+        self.spawn(send_tombstones(self.engine.log, self._sender))
+        self.spawn(roll_segments(self._sender, self._compaction_seconds))
         self.spawn(self._publisher.run())
         self.spawn(self._supervise())
         # Reads need not wait for the groups, which after a crash first wait out the old session.
@@ -203,6 +197,6 @@ class Worker(Service):
                     "Stopping without a last commit. The next start will harmlessly repeat some records."
                 )
         for agent in self._agents:
-            agent.assistant.stop()
+            agent.process.stop()
         await super().stop()
         await asyncio.gather(self._tail.stop(), self._sender.stop())

@@ -9,7 +9,7 @@ def drain(schedule):
     return taken
 
 
-def test_the_ring_goes_round_until_a_whole_pass_sees_no_change():
+def test_the_scan_repeats_until_a_whole_pass_sees_no_change():
     schedule = Schedule(lambda: "abc")
     assert schedule.idle
     schedule.changed()
@@ -28,10 +28,10 @@ def test_a_pass_counts_only_once_its_lists_are_delivered():
     assert schedule.idle
 
 
-def test_authors_are_taken_once_each_in_order_and_neighbours_share_turns_with_the_ring():
+def test_authors_are_taken_once_each_in_order_and_neighbours_share_turns_with_the_scan():
     schedule = Schedule(lambda: "abc")
-    schedule.hurry("xyx")
-    schedule.suggest("mn")
+    schedule.prioritize("xyx")
+    schedule.add_neighbors("mn")
     schedule.changed()
     assert list(iter(schedule.next_urgent, None)) == ["x", "y"]
     assert drain(schedule) == list("manbc")

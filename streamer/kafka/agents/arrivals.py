@@ -71,22 +71,22 @@ class Arrivals:
             if topic in topics
         }
         self._asked: int = state.noted("arrivals_asked", 0)
-        self.begun = asyncio.Event()
+        self.first_polled = asyncio.Event()
 
     async def run(self) -> None:
         if not self._topics:
-            return self.begun.set()
+            self.first_polled.set()
+            return
         partitions: list[TopicPartition] = []
-        async with started(admin(self._broker)) as client, started(reader(self._broker)) as consumer:
+        async with admin(self._broker) as client, started(reader(self._broker)) as consumer:
             for turn in count():
                 with suppress(KafkaError):
                     if not partitions or turn % _POLLS_PER_LISTING == 0:
                         partitions = await partitions_of(client, self._topics)
                     asked = now()
                     self._note(await consumer.end_offsets(partitions), asked)
-                    self.begun.set()
+                    self.first_polled.set()
                 await asyncio.sleep(_POLL / SECOND)
-        return None
 
     def _note(self, ends: dict[TopicPartition, int], asked: int) -> None:
         """Stored, so that after a restart it is known what came while the worker was down."""

@@ -13,7 +13,7 @@ from streamer.ingest import parse_json
 from streamer.kafka.agents.inputs import STAMP_HEADER, stamp_header, times_of
 from streamer.kafka.clients import reader, started
 from streamer.kafka.sender import Record, Sender, TooLargeError, size_of
-from streamer.kafka.topics import INPUTS, existing_topics, size_limits
+from streamer.kafka.topics import INPUTS, existing_topics, topic_configs
 from streamer.settings import Broker
 from streamer.units import now
 
@@ -119,7 +119,7 @@ async def resend(broker: Broker, lines: Iterable[bytes]) -> int:
     if not own.keys() <= topics.keys():
         raise StreamerError(f"There is no topic {min(own.keys() - topics)} on this broker. Check --prefix.")
     by_name: dict[str, list[Record]] = {}
-    async with started(Sender(broker, topics, await size_limits(broker, own))) as sender:
+    async with started(Sender(broker, topics, await topic_configs(broker, own))) as sender:
         for number, line in enumerate(lines, 1):
             if line.strip():
                 try:

@@ -3,27 +3,71 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from time import perf_counter
 from typing import Any
 
+from streamer.engine import Engine
 from streamer.engine.intake import facts_of
-from streamer.engine.stamps import Stamp
+from streamer.engine.scorers import Scorers
 from streamer.errors import RefusedError
-from streamer.events import Event, Kind
+from streamer.events import Kind
 from streamer.ingest import Layout
 from streamer.ingest.decode import BinaryError
 from streamer.kafka.agents.arrivals import Arrivals
-from streamer.kafka.agents.assistant import Assistant
 from streamer.kafka.agents.dead_letters import resent_source, send_dead_letters
-from streamer.kafka.agents.outbox import Outbox, Scored, deliver, score_records
+from streamer.kafka.agents.inputs import read_record
 from streamer.kafka.compat.faust_offsets import Batch
 from streamer.kafka.log.tail import Tail
+from streamer.kafka.log.writer import EncodedFacts, write_facts
 from streamer.kafka.sender import Sender, TooLargeError
 from streamer.service import Service
-from streamer.store.facts import Fact
+from streamer.store.facts import PostFact
+from streamer.units import now
 
-_WORTH_ASSISTING = 500
-"""So many records of one topic in one fetch mean a backlog."""
+
+@dataclass
+class Scored:
+    """What became of some records of one topic."""
+
+    encoded: EncodedFacts
+    accepted: int
+    refused: list[tuple[Any, RefusedError]]
+    ignored: set[str]
+    posts: int
+    seconds: float
+    """The time that it took to read and score them all."""
+    scorer: str
+
+
+def score_records(
+    records: Sequence[Any],
+    layout: Layout[Any],
+    scorers: Scorers,
+    partitions: int,
+    engine: Engine | None = None,
+) -> Scored:
+    """Read, score and encode. Only deletions need the engine, so another process can do the rest."""
+    started, clock = perf_counter(), now()
+    events, stamps, refused = [], [], []
+    for record in records:
+        try:
+            event, stamp = read_record(record, layout, clock)
+        except RefusedError as error:
+            refused.append((record, error))
+        else:
+            events.append(event)
+            stamps.append(stamp)
+    facts = facts_of(events, stamps)
+    if engine:
+        facts = engine.untimed_deletions.received(facts)
+    posts = [fact for fact in facts if type(fact) is PostFact]
+    scorers.score(posts)
+    seconds = perf_counter() - started
+    encoded = EncodedFacts(facts, scorers, partitions)
+    return Scored(
+        encoded, len(events), refused, layout.ignored, len(posts), seconds, scorers.current.fingerprint
+    )
 
 
 class ScoringAgent:
@@ -36,7 +80,7 @@ class ScoringAgent:
         tail: Tail,
         arrivals: Arrivals,
         layouts: dict[str, tuple[Kind, Layout[Any]]],
-        check_topic: Callable[[str], Awaitable[None]] | None = None,
+        check_topic: Callable[[str], Awaitable[object]] | None = None,
     ) -> None:
         self._service = service
         self._engine = service.engine
@@ -45,23 +89,17 @@ class ScoringAgent:
         self._arrivals = arrivals
         self._layouts = layouts
         self._check_topic = check_topic
-        self._unchecked = set(layouts) if check_topic else set()
+        self._unchecked = set(layouts)
         self._partitions = sender.partitions("ratings")
-        bare = {topic: layout for topic, (_, layout) in layouts.items()}
-        self.assistant = Assistant(self._engine.scorers, bare, self._partitions)
 
-    def look_ahead(self, batch: Batch) -> None:
-        """Start on a large batch while those before it are handled. Deletions need the state, so they stay."""
+    def on_fetch(self, batch: Batch) -> None:
         self._arrivals.mark(batch)
-        for topic, records in self._by_layout(batch)[0].items():
-            if len(records) >= _WORTH_ASSISTING and self._layouts[topic][0] != "deletion":
-                batch.begun[topic] = self.assistant.offer(topic, records)
 
     async def __call__(self, batch: Batch) -> None:
         # 1. Wait for the tail, so that a backlog stays in the input topics.
         await self._tail.keep_up()
 
-        # 2. Validate, score and deliver. It is done again if a topic's limit is found to have been lowered.
+        # 2. Read, score and send. It is done again if a topic's limit is found to have been lowered.
         groups, refused = self._by_layout(batch)
         while True:
             results = [
@@ -70,7 +108,7 @@ class ScoringAgent:
                 async for scored in self._score(batch, topic, records)
             ]
             with suppress(TooLargeError):
-                await deliver([scored.outbox for _, scored in results], self._sender)
+                await write_facts([scored.encoded for _, scored in results], self._sender)
                 break
 
         # 3. Only when the dead letters are stored too is the batch done, and its offsets safe to commit.
@@ -99,14 +137,7 @@ class ScoringAgent:
         ]
 
     async def _score(self, batch: Batch, topic: str, records: Sequence[Any]) -> AsyncIterator[Scored]:
-        """From the assistant, or else here, in slices that let requests through."""
-        begun = batch.begun.get(topic)
-        scored = await asyncio.wrap_future(begun) if begun else None
-        if scored and scored.scorer == self._engine.scorers.current.fingerprint:
-            scored.outbox = scored.outbox.surviving(self._engine)
-            if not await scored.outbox.refusal(self._sender):
-                yield scored
-                return
+        """In slices that let requests through."""
         async for part in self._service.slices(len(records)):
             async for scored in self._score_fitting(topic, records[part]):
                 yield scored
@@ -114,21 +145,18 @@ class ScoringAgent:
     async def _score_fitting(self, topic: str, records: Sequence[Any]) -> AsyncIterator[Scored]:
         """Halves the records until those are found whose facts or ratings are too large, and refuses those."""
         engine, layout = self._engine, self._layouts[topic][1]
-        scored = score_records(records, layout, engine.scorers, self._partitions, self._facts_of)
-        scored.outbox = scored.outbox.surviving(engine)
-        if not (error := await scored.outbox.refusal(self._sender)):
+        scored = score_records(records, layout, engine.scorers, self._partitions, engine)
+        scored.encoded = scored.encoded.without_erased(engine)
+        if not (error := await scored.encoded.refusal(self._sender)):
             yield scored
         elif len(records) == 1:
-            nothing = Outbox([], engine.scorers, self._partitions)
-            yield replace(scored, outbox=nothing, accepted=0, posts=0, refused=[(records[0], error)])
+            nothing = EncodedFacts([], engine.scorers, self._partitions)
+            yield replace(scored, encoded=nothing, accepted=0, posts=0, refused=[(records[0], error)])
         else:
             for half in (records[: len(records) // 2], records[len(records) // 2 :]):
                 await asyncio.sleep(0)
                 async for scored in self._score_fitting(topic, half):
                     yield scored
-
-    def _facts_of(self, events: Sequence[Event], stamps: Sequence[Stamp]) -> list[Fact]:
-        return self._engine.untimed_deletions.received(facts_of(events, stamps))
 
     def _count(self, topic: str, scored: Scored) -> None:
         kind, metrics = self._layouts[topic][0], self._service.metrics

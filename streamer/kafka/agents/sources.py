@@ -14,9 +14,22 @@ from streamer.kafka.topics import partitions_of
 from streamer.settings import Broker, Sources
 
 
-async def newest_records(broker: Broker, topic: str, count: int) -> list[Any]:
+async def check_source(broker: Broker, topic: str) -> list[Any]:
+    """Refuse a topic of Avro or Protobuf as a whole, rather than record by record. Returns its newest records."""
+    records = await _newest_records(broker, topic, 20)
+    values = [record for record in records if record.value]
+    # A short binary record can pass for text, so it takes a topic with no JSON in it.
+    if any(map(_is_binary, values)) and not any(record.value.lstrip().startswith(b"{") for record in values):
+        raise StreamerError(
+            f"The source topic {topic} holds binary records, such as Avro or Protobuf, and streamer reads JSON. "
+            "Convert it to a JSON topic, for example with Kafka Connect, and give that as --source."
+        )
+    return records
+
+
+async def _newest_records(broker: Broker, topic: str, count: int) -> list[Any]:
     """Up to `count` of the last records of each partition. Joins no group and commits nothing."""
-    async with started(admin(broker)) as client:
+    async with admin(broker) as client:
         partitions = await partitions_of(client, [topic])
     if not partitions:
         raise StreamerError(f"The source topic {topic} does not exist on this broker.")
@@ -43,28 +56,11 @@ def _is_binary(record: Any) -> bool:
     return False
 
 
-def _check_text(topic: str, records: list[Any]) -> None:
-    values = [record for record in records if record.value]
-    # A short binary record can pass for text, so it takes a topic with no JSON in it.
-    if any(map(_is_binary, values)) and not any(record.value.lstrip().startswith(b"{") for record in values):
-        raise StreamerError(
-            f"The source topic {topic} holds binary records, such as Avro or Protobuf, and streamer reads JSON. "
-            "Convert it to a JSON topic, for example with Kafka Connect, and give that as --source."
-        )
-
-
-async def check_source(broker: Broker, topic: str) -> None:
-    """Refuse a topic of Avro or Protobuf as a whole, rather than record by record."""
-    _check_text(topic, await newest_records(broker, topic, 20))
-
-
 async def preview(broker: Broker, sources: Sources, count: int = 5) -> list[dict[str, Any]]:
     """How the newest records of each source would be read."""
     rows = []
     for topic, (kind, layout) in source_layouts(sources).items():
-        records = await newest_records(broker, topic, 20)
-        _check_text(topic, records)
-        for record in records[-count:]:
+        for record in (await check_source(broker, topic))[-count:]:
             row = {"topic": topic, "partition": record.partition, "offset": record.offset, "kind": kind}
             try:
                 row["event"] = read_value(record.value, layout).model_dump(mode="json", exclude_defaults=True)

@@ -5,22 +5,19 @@ are not used: an offset is safe only once every batch before it in its partition
 """
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from aiokafka import TopicPartition
 
 
-@dataclass
+@dataclass(eq=False)
 class Batch:
     """One fetch. `after` is the offset where the fetch before it ended, in each partition that went on."""
 
     tracker: "OffsetTracker"
     records: Mapping[TopicPartition, Sequence[Any]]
     after: dict[TopicPartition, int]
-    begun: dict[str, "Future[Any] | None"] = field(default_factory=dict)
-    """Work on a topic's records that started as they were fetched."""
 
     def follows_dropped_batch(self) -> bool:
         """Whether an earlier batch never arrived. The consumer will then go back for both."""

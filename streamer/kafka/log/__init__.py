@@ -1,1 +1,1 @@
-"""The facts topic, which every worker follows."""
+"""The facts topic. All facts go to partition 0: each worker applies them all, and one order needs one offset."""

@@ -36,7 +36,7 @@ class Starts:
         """What the log needs for the sources that it does not know yet."""
         if not (topics := sources.topics.keys() - self._offsets.keys()):
             return []
-        async with started(admin(broker)) as client:
+        async with admin(broker) as client:
             partitions = await partitions_of(client, topics)
         async with started(reader(broker, group_id=broker.topic("sources"))) as consumer:
             offsets = await consumer.beginning_offsets(partitions)

@@ -1,57 +1,29 @@
-"""The facts topic: its identity, and the tail that every worker keeps on it.
-
-Facts all go to partition 0. One worker applies them all anyway, and one order makes one offset enough.
-"""
+"""Reading the facts topic, and applying it to this worker's engine."""
 
 import asyncio
 import logging
-import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from aiokafka import TopicPartition
 from aiokafka.errors import KafkaError, OffsetOutOfRangeError
 
-from streamer.engine.log import LogState
 from streamer.errors import StreamerError
-from streamer.kafka.clients import UnreachableError, reader, started
+from streamer.kafka.clients import reader
 from streamer.kafka.compat.aiokafka_client import closed
+from streamer.kafka.log.identity import IDENTITY_KEY
 from streamer.kafka.log.starts import START_KEY, Starts
-from streamer.kafka.sender import NO_HEADERS, Record, Sender, leave_out
+from streamer.kafka.log.writer import fact_records
+from streamer.kafka.sender import Sender
 from streamer.service import Service
 from streamer.settings import Broker
-from streamer.store.codec import NotAFactError, decode, encode, is_log_key, log_key
+from streamer.store.codec import NotAFactError, decode, is_log_key
 from streamer.store.facts import Fact
 
 log = logging.getLogger("streamer")
 
-_IDENTITY = b"streamer-log/"
 _MOST_BEHIND = 5_000
-_TOMBSTONES_AT_ONCE = 500
-
-
-def fact_records(facts: Iterable[Fact]) -> list[Record]:
-    return [(log_key(fact), encode(fact), NO_HEADERS) for fact in facts]
-
-
-async def log_identity(broker: Broker, sender: Sender) -> str:
-    """The UUID in the log's first record. If two writers race to start the log, the first one names it."""
-    partition = TopicPartition(broker.topic("facts"), 0)
-    async with started(reader(broker, max_partition_fetch_bytes=1024, fetch_max_wait_ms=10)) as consumer:
-        consumer.assign([partition])
-        if not (await consumer.end_offsets([partition]))[partition]:
-            name = str(uuid.uuid4()).encode()
-            await sender.send("facts", [(_IDENTITY + name, name, NO_HEADERS)])
-        first = (await consumer.getmany(timeout_ms=20_000, max_records=1)).get(partition)
-        if not first and not (await consumer.beginning_offsets([partition]))[partition]:
-            raise UnreachableError(f"The first record of {partition.topic} did not come within 20 seconds.")
-    if not first or not (first[0].key or b"").startswith(_IDENTITY):
-        raise StreamerError(
-            f"The topic {partition.topic} does not start with a log's identity: something else wrote to it, or "
-            "records were deleted from it. Use another --prefix."
-        )
-    return first[0].value.decode()
 
 
 def _facts_in(records: Sequence[Any], starts: Starts) -> list[Fact]:
@@ -68,7 +40,7 @@ def _facts_in(records: Sequence[Any], starts: Starts) -> list[Fact]:
                 ) from None
             if (record.key or b"").startswith(START_KEY):
                 starts.note(record)
-            elif not (record.key or b"").startswith(_IDENTITY):
+            elif not (record.key or b"").startswith(IDENTITY_KEY):
                 log.warning("Skipping offset %d of %s. %s", record.offset, record.topic, error)
     return facts
 
@@ -112,7 +84,7 @@ class Tail:
         if untimed.concerns(facts):
             await self._service.apply(facts)
             facts = [*untimed.overtaken(facts)]
-            await self._sender.send("facts", fact_records(facts), shrink=leave_out)
+            await self._sender.send("facts", fact_records(facts), shrink=lambda *_: None)
         await self._service.apply(facts, offset)
 
     async def _reach(self, offset: int) -> None:
@@ -145,27 +117,3 @@ class Tail:
     async def keep_up(self) -> None:
         """Wait while the tail is far behind, so that a backlog stays in the input topics."""
         await self._reach((self._consumer.highwater(self.partition) or 0) - _MOST_BEHIND)
-
-
-async def collect_garbage(state: LogState, sender: Sender) -> None:
-    """Tombstone the versions that lost or were erased, so that compaction takes their text out of the log."""
-    too_large: set[bytes | None] = set()
-    while True:
-        start = b""
-        too_large.clear()
-        while rows := state.garbage(start, _TOMBSTONES_AT_ONCE):
-            tombstones: list[Record] = [(key, None, NO_HEADERS) for key, _ in rows]
-            await sender.send("facts", tombstones, shrink=lambda record, _: too_large.add(record[0]))
-            state.forget_garbage([row for row in rows if row[0] not in too_large])
-            start = rows[-1][0] + b"\0"
-        await asyncio.sleep(1)
-
-
-async def keep_rolling(sender: Sender, compaction_seconds: float) -> None:
-    """Kafka never compacts the segment that it is writing to, and starts a new one only on a write.
-
-    Without these empty records, erased text would stay in a quiet log for ever.
-    """
-    while True:
-        await sender.send("facts", [(b"streamer-tick", None, NO_HEADERS)])
-        await asyncio.sleep(max(0.5, compaction_seconds / 24))

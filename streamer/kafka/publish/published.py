@@ -21,7 +21,7 @@ from streamer.kafka.sender import Headers
 from streamer.settings import Broker
 from streamer.store.codec import pack
 
-_TENURE_HEADER = "streamer.tenure"
+_OWNER_HEADER = "streamer.tenure"
 _DIGEST_BYTES = 8
 _READ_AT_ONCE = 40
 _decode = msgspec.json.Decoder(Recommendations).decode
@@ -43,21 +43,18 @@ class Partition:
     """One partition, for as long as this worker owns it. `headers` mark what it wrote in that time."""
 
     last: dict[str, bytes] = field(default_factory=dict)
-    headers: Headers = field(default_factory=lambda: [(_TENURE_HEADER, os.urandom(6).hex().encode())])
+    headers: Headers = field(default_factory=lambda: [(_OWNER_HEADER, os.urandom(6).hex().encode())])
     read: bool = False
     _contested: set[bytes] = field(default_factory=set)
     """Keys whose entry in `last` is another writer's, though a record of this worker may already follow it."""
 
-    def listing(self, items: Iterable[str]) -> list[str]:
+    def users_with(self, items: Iterable[str]) -> list[str]:
         """The users whose list holds any of these items, and now and then one more."""
         words = np.frombuffer(b"".join(self.last.values()), np.uint32)
-        ends = (
-            np.cumsum(np.fromiter(map(len, self.last.values()), np.int64, len(self.last))) // words.itemsize
-        )
-        hit = np.zeros(len(ends), bool)
-        hit[ends.searchsorted(np.flatnonzero(np.isin(words, [_code(item) for item in items])), "right")] = (
-            True
-        )
+        sizes = np.fromiter(map(len, self.last.values()), np.int64, len(self.last)) // words.itemsize
+        found = np.flatnonzero(np.isin(words, [_code(item) for item in items]))
+        hit = np.zeros(len(sizes), bool)
+        hit[sizes.cumsum().searchsorted(found, "right")] = True
         return list(compress(self.last, hit.tolist()))
 
     def note(self, record: Any) -> str | None:
@@ -104,9 +101,8 @@ async def follow(
                     if not partition.read and await consumer.position(where) >= end:
                         partition.read = True
                         on_read()
-                    for record in (await consumer.getmany(timeout_ms=1000, max_records=_READ_AT_ONCE)).get(
-                        where, ()
-                    ):
+                    fetched = await consumer.getmany(timeout_ms=1000, max_records=_READ_AT_ONCE)
+                    for record in fetched.get(where, ()):
                         if (user := partition.note(record)) and partition.read:
                             on_foreign(user)
                     await asyncio.sleep(0)

@@ -15,9 +15,9 @@ from streamer.engine import Change
 from streamer.events import Query
 from streamer.events.answers import dated_list
 from streamer.kafka.partitioning import partition_of
-from streamer.kafka.publish.budget import Budget
 from streamer.kafka.publish.published import Partition, follow, summary_of
 from streamer.kafka.publish.schedule import Schedule
+from streamer.kafka.publish.throttle import Throttle
 from streamer.kafka.sender import Record, Sender, TooLargeError
 from streamer.service import Service
 from streamer.service.metrics import seconds_since
@@ -32,13 +32,13 @@ _MOST_TIMED_POSTS = 200_000
 
 
 @dataclass
-class _Lists:
+class _PendingLists:
     """What one send carries, by partition, and when the posts behind it arrived."""
 
     records: dict[int, list[Record]] = field(default_factory=dict)
     arrivals: list[int] = field(default_factory=list)
     outcomes: Counter[str] = field(default_factory=Counter)
-    begun: asyncio.Event = field(default_factory=asyncio.Event)
+    opened: asyncio.Event = field(default_factory=asyncio.Event)
     complete: asyncio.Event = field(default_factory=asyncio.Event)
     sent: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -68,8 +68,8 @@ class Publisher:
         self._count = sender.partitions("recommendations")
         self._query = Query(k=work.k, method=work.method, tie_weight=work.tie_weight)
         partition_of(b"", 1)  # compiled now, and not under the first record
-        self._budget = Budget(work.refresh_share)
-        self._lists = _Lists()
+        self._throttle = Throttle(work.refresh_share)
+        self._lists = _PendingLists()
         self.owned: dict[int, Partition] = {}
         self._followers: dict[int, asyncio.Task[None]] = {}
         self._schedule = Schedule(self._everyone)
@@ -90,7 +90,7 @@ class Publisher:
         for number in numbers - self.owned.keys():
             self.owned[number] = partition = Partition()
             following = follow(
-                self._broker, number, partition, self._refresh_all, lambda user: self._hurry([user])
+                self._broker, number, partition, self._refresh_all, lambda user: self._prioritize([user])
             )
             self._followers[number] = self._service.spawn(following)
         self._refresh_all()
@@ -109,8 +109,8 @@ class Publisher:
         self._schedule.changed()
         self._wake.set()
 
-    def _hurry(self, users: Iterable[str]) -> None:
-        self._schedule.hurry(users)
+    def _prioritize(self, users: Iterable[str]) -> None:
+        self._schedule.prioritize(users)
         self._wake.set()
 
     def _on_change(self, change: Change) -> None:
@@ -118,8 +118,8 @@ class Publisher:
             return
         self._refresh_all()
         interactions = change.touched("interactions")
-        self._hurry(fact.user for fact in chain(change.touched("posts"), interactions))
-        self._hurry(fact.to for fact in interactions if fact.kind == "block")
+        self._prioritize(fact.user for fact in chain(change.touched("posts"), interactions))
+        self._prioritize(fact.to for fact in interactions if fact.kind == "block")
         self._withdrawn.update(fact.item for fact in change.added["items"].values() if fact.hidden)
         self._withdrawn.update(fact.item for fact in change.added["deletions"].values() if fact.item)
         if self._timed_posts < _MOST_TIMED_POSTS:  # a backfill must not pile up in memory
@@ -135,36 +135,36 @@ class Publisher:
             if self._withdrawn:
                 items, self._withdrawn = self._withdrawn, set()
                 for partition in self.owned.values():
-                    schedule.hurry(partition.listing(items))
-            backlog, rest = self._service.backlog, self._budget.rest()
+                    schedule.prioritize(partition.users_with(items))
+            backlog, delay = self._service.backlog, self._throttle.delay()
             # A pass that ended before the re-scoring did would leave old lists.
-            routine = rest <= 0 and not schedule.idle and not upkeep.rescoring
+            routine = delay <= 0 and not schedule.idle and not upkeep.rescoring
             if not all(partition.read for partition in self.owned.values()):
                 await self._sleep(None)
-            elif backlog and rest > 0:
-                await asyncio.sleep(min(rest, 0.1))
+            elif backlog and delay > 0:
+                await asyncio.sleep(min(delay, 0.1))
             elif schedule.urgent or routine:
-                await self._turn(backlog=backlog, routine=routine)
+                await self._step(backlog=backlog, routine=routine)
             else:
-                await self._sleep(None if schedule.idle else rest if rest > 0 else 0.05)
+                await self._sleep(None if schedule.idle else delay if delay > 0 else 0.05)
 
     async def _sleep(self, seconds: float | None) -> None:
         self._wake.clear()
         await _wait(self._wake, seconds)
 
-    async def _turn(self, *, backlog: bool, routine: bool) -> None:
+    async def _step(self, *, backlog: bool, routine: bool) -> None:
         """Refresh a slice of lists. They are sent once no author waits, or after a short while."""
         schedule, lists = self._schedule, self._lists
         if schedule.urgent:
             spent = self._refresh(schedule.next_urgent, authors=True)
             if backlog:
-                self._budget.spend(spent)
+                self._throttle.record(spent)
             elif not schedule.urgent:
                 lists.complete.set()
         if routine:
-            self._budget.spend(self._refresh(schedule.next_routine, authors=False))
-        lists.begun.set()
-        if schedule.pass_is_taken or lists.outcomes.total() >= _MOST_UNSENT:
+            self._throttle.record(self._refresh(schedule.next_routine, authors=False))
+        lists.opened.set()
+        if schedule.scan_ended or lists.outcomes.total() >= _MOST_UNSENT:
             lists.complete.set()
             await lists.sent.wait()
             schedule.delivered()
@@ -178,11 +178,11 @@ class Publisher:
             number = partition_of(user.encode(), self._count)
             waited = self._arrivals.pop(user, ())
             self._timed_posts -= len(waited)
-            if authors and self._schedule.wants_suggestions:
-                self._schedule.suggest(self._engine.log.saved_neighbors(user))
+            if authors and self._schedule.wants_neighbors:
+                self._schedule.add_neighbors(self._engine.log.saved_neighbors(user))
             if partition := self.owned.get(number):
                 lists.arrivals += waited
-                if record := self._record_for(user, partition, neighbors, suggest=authors):
+                if record := self._record_for(user, partition, neighbors, author=authors):
                     lists.records.setdefault(number, []).append(record)
                 lists.outcomes["unchanged" if not record else "published" if record[1] else "erased"] += 1
         if neighbors:
@@ -194,9 +194,9 @@ class Publisher:
         metrics = self._service.metrics
         while True:
             lists = self._lists
-            await lists.begun.wait()
+            await lists.opened.wait()
             await _wait(lists.complete, _LINGER_SECONDS)
-            self._lists = _Lists()
+            self._lists = _PendingLists()
             await self._sender.send_groups("recommendations", lists.records, _shorter)
             for outcome, count in lists.outcomes.items():
                 metrics.lists.labels(outcome).inc(count)
@@ -205,15 +205,15 @@ class Publisher:
             lists.sent.set()
 
     def _record_for(
-        self, user: str, partition: Partition, neighbors: dict[str, Any], *, suggest: bool
+        self, user: str, partition: Partition, neighbors: dict[str, Any], *, author: bool
     ) -> Record | None:
         """A new list, or a tombstone, unless the topic already says the same."""
         method, key = self._query.method, user.encode()
         if not self._engine.has_user(user):
             return (key, None, partition.headers) if partition.last.pop(user, None) else None
         items, names, statistics = self._engine.list_with_neighbors(user, self._query, _STORED_NEIGHBORS)
-        if suggest:
-            self._schedule.suggest(names)
+        if author:
+            self._schedule.add_neighbors(names)
         summary = summary_of(method, items)
         if partition.last.get(user) == summary:
             return None

@@ -4,39 +4,39 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from time import monotonic
 
-_MOST_NEARBY = 10_000
+_MOST_NEIGHBORS = 10_000
 
 
 class Schedule:
-    """First the authors of new facts, then their neighbours, then everyone in a ring.
+    """First the authors of new facts, then their neighbours, then a scan of everyone.
 
-    The ring is what makes lists right, since any fact can change anyone's. It goes round until a whole pass
+    The scan is what makes lists right, since any fact can change anyone's. It is repeated until a whole pass
     has seen no new fact.
     """
 
     def __init__(self, everyone: Callable[[], Iterable[str]]) -> None:
         self._everyone = everyone
         self._urgent: OrderedDict[str, None] = OrderedDict()
-        self._nearby: OrderedDict[str, None] = OrderedDict()
-        self._ring: Iterator[str] | None = None
+        self._neighbors: OrderedDict[str, None] = OrderedDict()
+        self._scan: Iterator[str] | None = None
         self._covering: float | None = None
         """When the oldest change came that the current pass covers."""
         self._uncovered: float | None = None
-        self._nearby_next = False
+        self._neighbors_next = False
 
     def changed(self) -> None:
         self._uncovered = self._uncovered or monotonic()
 
-    def hurry(self, users: Iterable[str]) -> None:
+    def prioritize(self, users: Iterable[str]) -> None:
         self._urgent.update(dict.fromkeys(users))
 
-    def suggest(self, users: Iterable[str]) -> None:
-        if self.wants_suggestions:
-            self._nearby.update(dict.fromkeys(users))
+    def add_neighbors(self, users: Iterable[str]) -> None:
+        if self.wants_neighbors:
+            self._neighbors.update(dict.fromkeys(users))
 
     @property
-    def wants_suggestions(self) -> bool:
-        return len(self._nearby) < _MOST_NEARBY
+    def wants_neighbors(self) -> bool:
+        return len(self._neighbors) < _MOST_NEIGHBORS
 
     @property
     def urgent(self) -> bool:
@@ -44,7 +44,7 @@ class Schedule:
 
     @property
     def idle(self) -> bool:
-        return not (self._urgent or self._nearby or self._covering or self._uncovered)
+        return not (self._urgent or self._neighbors or self._covering or self._uncovered)
 
     def age(self) -> float:
         """Seconds since the oldest change that some list may not reflect."""
@@ -55,28 +55,32 @@ class Schedule:
         return _take(self._urgent)
 
     def next_routine(self) -> str | None:
-        """Neighbours and the ring take turns, so that steady traffic cannot starve the ring."""
-        self._nearby_next = not self._nearby_next
-        return (self._nearby_next and _take(self._nearby)) or self._next_in_ring() or _take(self._nearby)
+        """Neighbours and the scan take turns, so that steady traffic cannot starve the scan."""
+        self._neighbors_next = not self._neighbors_next
+        return (
+            (self._neighbors_next and _take(self._neighbors))
+            or self._next_in_scan()
+            or _take(self._neighbors)
+        )
 
-    def _next_in_ring(self) -> str | None:
-        if self._ring is None:
+    def _next_in_scan(self) -> str | None:
+        if self._scan is None:
             if self._covering or not self._uncovered:
                 return None
             self._covering, self._uncovered = self._uncovered, None
-            self._ring = iter(self._everyone())
-        if (user := next(self._ring, None)) is None:
-            self._ring = None
+            self._scan = iter(self._everyone())
+        if (user := next(self._scan, None)) is None:
+            self._scan = None
         return user
 
     @property
-    def pass_is_taken(self) -> bool:
-        """Whether the ring has given out its last user, and only waits to hear of the delivery."""
-        return self._ring is None and self._covering is not None
+    def scan_ended(self) -> bool:
+        """Whether the scan has given out its last user, and only waits to hear of the delivery."""
+        return self._scan is None and self._covering is not None
 
     def delivered(self) -> None:
         """All who were taken so far are refreshed on the topic."""
-        if self._ring is None:
+        if self._scan is None:
             self._covering = None
 
 

@@ -25,4 +25,4 @@ def test_another_writers_record_does_not_hide_this_workers_later_one():
 def test_the_lists_that_hold_an_item_are_found():
     lists = {"u": listed("a", "b"), "v": listed(), "w": listed("c", "a"), "x": listed("c")}
     partition = Partition(last={user: summary_of("default", items) for user, items in lists.items()})
-    assert partition.listing(["a"]) == ["u", "w"]
+    assert partition.users_with(["a"]) == ["u", "w"]

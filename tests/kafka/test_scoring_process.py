@@ -11,8 +11,8 @@ import pytest
 from streamer import Deletion, Engine, Post
 from streamer.engine.scorers import Scorers, setting_facts
 from streamer.ingest import Layout
-from streamer.kafka.agents.assistant import Assistant
-from streamer.kafka.agents.outbox import score_records
+from streamer.kafka.agents.scoring import score_records
+from streamer.kafka.agents.scoring_process import ScoringProcess
 from streamer.kafka.compat.aiokafka_fetcher import ConsumerRecord, Unreadable
 from tests.support.basics import eventually
 from tests.support.topics import as_bytes
@@ -27,14 +27,13 @@ RECORDS = [
 EAGER = """
 import sys
 if "serve" in sys.orig_argv:
-    from streamer.kafka.agents import assistant
-    from streamer.kafka.agents import scoring
-    assistant._WORTH_STARTING = scoring._WORTH_ASSISTING = 1
-    assistant._IDLE_SECONDS = 3600
+    from streamer.kafka.agents import scoring_process
+    scoring_process._WORTH_STARTING = scoring_process._BACKLOG_RECORDS = 1
+    scoring_process._IDLE_SECONDS = 3600
 """
 
 
-def assistants_of(pid):
+def jobs_of(pid):
     command = ["pgrep", "-P", str(pid), "-f", "spawn_main"]
     return list(map(int, subprocess.run(command, capture_output=True, check=False).stdout.split()))
 
@@ -49,8 +48,8 @@ def has_ended(pid):
 def outcome(scored):
     refusals = [(record.offset, type(error), error.cause, str(error)) for record, error in scored.refused]
     return (
-        scored.outbox.facts,
-        scored.outbox.ratings,
+        scored.encoded.facts,
+        scored.encoded.ratings,
         refusals,
         scored.accepted,
         scored.ignored,
@@ -59,50 +58,50 @@ def outcome(scored):
 
 
 @pytest.fixture
-def assisted():
+def running():
     scorers = Scorers()
-    assistant = Assistant(scorers, {"posts": Layout(Post)}, 4)
-    eventually(lambda: assistant.offer("posts", RECORDS * 500))
-    yield assistant, scorers
-    assistant.stop()
+    process = ScoringProcess(scorers, {"posts": Layout(Post)}, 4)
+    eventually(lambda: process.submit("posts", RECORDS * 500))
+    yield process, scorers
+    process.stop()
 
 
-def test_it_gives_what_the_worker_would_under_each_scorer(assisted):
-    assistant, scorers = assisted
+def test_it_gives_what_the_worker_would_under_each_scorer(running):
+    process, scorers = running
     seen = set()
     for converter in ("auto", "vader", "auto"):
         scorers.update(setting_facts(converter=converter))
-        scored = assistant.offer("posts", RECORDS).result()
+        scored = process.submit("posts", RECORDS).result()
         assert outcome(scored) == outcome(score_records(RECORDS, Layout(Post), scorers, 4))
         assert (scored.accepted, len(scored.refused), scored.ignored) == (30, 13, {"extra"})
         seen.add(scored.scorer)
     assert len(seen) == 2
 
 
-def test_once_it_is_killed_the_work_comes_back(assisted):
-    assistant, _ = assisted
-    (pid,) = assistants_of(os.getpid())
+def test_once_it_is_killed_the_work_comes_back(running):
+    process, _ = running
+    (pid,) = jobs_of(os.getpid())
     os.kill(pid, signal.SIGSTOP)
-    begun = assistant.offer("posts", RECORDS)
+    future = process.submit("posts", RECORDS)
     os.kill(pid, signal.SIGKILL)
-    assert begun.result() is None
+    assert future.result() is None
 
 
-def test_work_does_not_pile_up_for_it(assisted):
-    assistant, _ = assisted
-    (pid,) = assistants_of(os.getpid())
+def test_work_does_not_pile_up_for_it(running):
+    process, _ = running
+    (pid,) = jobs_of(os.getpid())
     os.kill(pid, signal.SIGSTOP)
-    assert sum(assistant.offer("posts", RECORDS) is not None for _ in range(50)) <= 6
+    assert sum(process.submit("posts", RECORDS) is not None for _ in range(50)) <= 6
 
 
 def test_what_it_scored_loses_what_has_been_erased():
     with Engine() as engine:
-        outbox = pickle.loads(
+        encoded = pickle.loads(
             pickle.dumps(score_records(RECORDS, Layout(Post), engine._state.scorers, 4))
-        ).outbox
-        assert outbox.surviving(engine) is outbox
+        ).encoded
+        assert encoded.without_erased(engine) is encoded
         engine.add([Deletion(user="u1")])
-        kept = outbox.surviving(engine)
+        kept = encoded.without_erased(engine)
     authors = [key for records in kept.ratings.values() for key, _, _ in records]
     assert len(authors) == len(kept.facts) == 26 and b"u1" not in authors
 
@@ -121,7 +120,7 @@ def test_a_backlog_is_applied_whole_though_it_dies_and_it_never_outlives_a_worke
         produce()
         worker.start()
         eventually(lambda: worker.output.count("A second process helps") == times)
-        return assistants_of(worker.process.pid)[0]
+        return jobs_of(worker.process.pid)[0]
 
     first = start_with_help(1)
     produce()

@@ -1,21 +1,24 @@
-"""A second process, which validates and scores a backlog while the worker's own applies it.
+"""A second process, which reads and scores a backlog while the worker's own applies it.
 
 It stores and sends nothing, so losing it loses nothing: the worker then does that work itself.
 """
 
+import asyncio
 import logging
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from copy import deepcopy
 from multiprocessing.connection import Connection
 from time import monotonic
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from streamer.engine.scorers import Scorers
 from streamer.ingest import Layout
-from streamer.kafka.agents.outbox import Scored, score_records
+from streamer.kafka.agents.scoring import Scored, ScoringAgent, score_records
+from streamer.kafka.compat.faust_offsets import Batch
 from streamer.kafka.partitioning import partition_of
 from streamer.service.jobs import Job, JobKilledError
 
@@ -25,25 +28,56 @@ _IDLE_SECONDS = 30
 """It ends after this long without work, and is started at most this often."""
 _WORTH_STARTING = 20_000
 """Starting it costs about as much as scoring so many records."""
+_BACKLOG_RECORDS = 500
+"""So many records of one topic in one fetch mean a backlog."""
 _MOST_QUEUED = 6
 """After a rebalance the agent skips batches without waiting for them, and those must not pile up."""
 
 
-class Assistant:
-    """`offer` may be called from one other thread than the event loop's."""
+class ParallelScoringAgent(ScoringAgent):
+    """Has the process start on a large batch while those before it are handled."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        layouts = {topic: layout for topic, (_, layout) in self._layouts.items()}
+        self.process = ScoringProcess(self._engine.scorers, layouts, self._partitions)
+        self._futures: WeakKeyDictionary[Batch, dict[str, Future[Scored | None] | None]] = WeakKeyDictionary()
+
+    def on_fetch(self, batch: Batch) -> None:
+        super().on_fetch(batch)
+        self._futures[batch] = {
+            topic: self.process.submit(topic, records)
+            for topic, records in self._by_layout(batch)[0].items()
+            if len(records) >= _BACKLOG_RECORDS and self._layouts[topic][0] != "deletion"
+        }
+
+    async def _score(self, batch: Batch, topic: str, records: Sequence[Any]) -> AsyncIterator[Scored]:
+        future = self._futures[batch].get(topic)
+        scored = await asyncio.wrap_future(future) if future else None
+        if scored and scored.scorer == self._engine.scorers.current.fingerprint:
+            scored.encoded = scored.encoded.without_erased(self._engine)
+            if not await scored.encoded.refusal(self._sender):
+                yield scored
+                return
+        async for scored in super()._score(batch, topic, records):
+            yield scored
+
+
+class ScoringProcess:
+    """`submit` may be called from one other thread than the event loop's."""
 
     def __init__(self, scorers: Scorers, layouts: Mapping[str, Layout[Any]], partitions: int) -> None:
         self._scorers = scorers
         self._settings = deepcopy(layouts), partitions, _IDLE_SECONDS
-        self._caller = ThreadPoolExecutor(1, "assistant")
+        self._caller = ThreadPoolExecutor(1, "scoring")
         self._started: Job | None = None
         self._job: Job | None = None  # the same, once it is ready
         self._scorer = ""
         self._next_start = 0.0
-        self._offered = 0
+        self._submitted = 0
         self._queued: list[Future[Scored | None]] = []
 
-    def offer(self, topic: str, records: Sequence[Any]) -> "Future[Scored | None] | None":
+    def submit(self, topic: str, records: Sequence[Any]) -> "Future[Scored | None] | None":
         """Have records scored. None, now or later, means that the caller has to."""
         if self._job:
             self._queued = [each for each in self._queued if not each.done()]
@@ -51,21 +85,21 @@ class Assistant:
                 return None
             self._queued.append(self._caller.submit(self._score, topic, records))
             return self._queued[-1]
-        self._offered += len(records)
-        if self._offered >= _WORTH_STARTING and monotonic() >= self._next_start:
-            self._offered, self._next_start = 0, float("inf")
-            threading.Thread(target=self._keep, daemon=True).start()
+        self._submitted += len(records)
+        if self._submitted >= _WORTH_STARTING and monotonic() >= self._next_start:
+            self._submitted, self._next_start = 0, float("inf")
+            threading.Thread(target=self._run, daemon=True).start()
         return None
 
     def stop(self) -> None:
         if self._started:
             self._started.close()
 
-    def _keep(self) -> None:
+    def _run(self) -> None:
         """Start the process, and wait for its end."""
         started = monotonic()
         with suppress(OSError, JobKilledError):
-            self._started = job = Job("scores a backlog", _assist)
+            self._started = job = Job("scores a backlog", _serve)
             self._scorer, self._job = job.ask(self._settings), job
             log.info("A second process helps with the backlog.")
             job.wait()
@@ -81,7 +115,7 @@ class Assistant:
         return None
 
 
-def _assist(pipe: Connection) -> None:
+def _serve(pipe: Connection) -> None:
     layouts, partitions, idle_seconds = pipe.recv()
     scorers = Scorers()
     scorers.current.score(["Its kernels load before it says that it is ready."]), partition_of(b"", 1)
