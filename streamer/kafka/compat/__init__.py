@@ -1,1 +1,1 @@
-"""Every patch of Faust or aiokafka. tests/kafka/test_batching.py fails if an upgrade moves what they override."""
+"""Every patch of Faust or aiokafka. tests/kafka/compat fails if an upgrade moves what they override."""
