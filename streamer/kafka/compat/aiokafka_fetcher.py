@@ -2,7 +2,7 @@
 inflates to gigabytes. Either would otherwise stop every worker that fetched it, again on each restart.
 It also gives a record both its times: under LogAppendTime a batch still holds the producer's, which aiokafka drops.
 
-aiokafka has no hook for this, so `patch_fetcher` replaces names inside it. tests/kafka/compat/test_records.py checks them.
+aiokafka has no hook for this, so `patch_fetcher` replaces names inside it.
 """
 
 import dataclasses
