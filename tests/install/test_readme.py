@@ -55,10 +55,9 @@ def run_in(folder, script):
 
 
 def test_ci_runs_the_readmes_test_command_and_no_block_goes_untested():
-    install, *others = blocks("README.md", "sh")
+    install, _ = blocks("README.md", "sh")
     assert "&& streamer demo" in install  # test_wheel runs that
     assert re.search(r"&& (pytest.*?) +#", install)[1] in (ROOT / ".ci/run").read_text().splitlines()
-    assert others == []
     guides = {str(page.relative_to(ROOT)) for page in ROOT.glob("docs/guides/*.md")}
     assert guides <= {*WITHOUT_KAFKA, *WITH_KAFKA}
 
@@ -81,6 +80,14 @@ def test_the_guides_for_kafka_work_as_written(tmp_path):
     with Engine(tmp_path / "restored") as restored:
         assert restored.profile("ann")["mean"] == 4.6  # 9 out of 10, from the source
         assert restored.profile("bob")["mean"] == 5  # the corrected dead letter
+
+
+@pytest.mark.kafka
+def test_the_readmes_main_job_works_as_written(tmp_path):
+    need_jars()
+    shutil.which("kcat") or missing("kcat")
+    script = blocks("README.md", "sh")[1].replace("local-kafka.sh 9092", "local-kafka.sh 9092 $PWD/kafka")
+    assert run_in(tmp_path, with_free_ports(script)).count('"method":"default"') == 2
 
 
 def test_the_python_examples_work_as_written(tmp_path, monkeypatch, capsys):
