@@ -23,9 +23,9 @@ from unittest.mock import patch
 from review_sets import read_rows
 from threadpoolctl import threadpool_limits
 
-from streamer.engine.reviews import ReviewRanking
-from streamer.engine.stamps import live_stamps
+from streamer.engine.reviews.ranking import ReviewRanking
 from streamer.engine.state import State
+from streamer.engine.writes.stamps import live_stamps
 from streamer.evaluate.reviews import evaluate_reviews
 from streamer.evaluate.reviews.engines import fit_doc2vec
 from streamer.evaluate.tables import Table

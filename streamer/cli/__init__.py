@@ -6,7 +6,8 @@ import sys
 
 import typer
 
-from streamer.cli import converter, dead_letters, demo, evaluating, exporting, importing, queries, serving
+from streamer.cli import converter, dead_letters, demo, evaluating, exporting, queries, serving
+from streamer.cli.importing.command import command as importing
 from streamer.errors import StreamerError
 
 app = typer.Typer(

@@ -78,7 +78,7 @@ def train(
 
     With --broker, it learns from a worker's --data, which may be in use, and every worker gets the result.
     """
-    from streamer.cli.destinations import open_for_writing, training_summary
+    from streamer.cli.importing.destinations import open_for_writing, training_summary
     from streamer.cli.output import print_json
     from streamer.engine import Engine
     from streamer.store.folder import Folder

@@ -135,7 +135,7 @@ class ScorerFlags:
     ] = None
 
     def facts(self, training: bool | None = None) -> list["ScorerFact"]:
-        from streamer.engine.scorers import setting_facts
+        from streamer.engine.models.scorers import setting_facts
 
         return setting_facts(
             converter=self.converter, confidence=self.confidence, lexicon=self.lexicon, training=training

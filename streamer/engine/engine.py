@@ -13,16 +13,16 @@ import numpy as np
 from streamer import rank
 from streamer.choices import EncoderName
 from streamer.engine import arguments
-from streamer.engine.converter import LearnedConverter
 from streamer.engine.log import LogState
+from streamer.engine.models.converter import LearnedConverter
+from streamer.engine.models.scorers import setting_facts
 from streamer.engine.profiles import busiest, profile_of
-from streamer.engine.review_model import load_doc2vec, train_doc2vec
-from streamer.engine.reviews import ReviewRanking
-from streamer.engine.scorers import setting_facts
-from streamer.engine.stamps import Stamp, live_stamps
+from streamer.engine.reviews.doc2vec import load_doc2vec, train_doc2vec
+from streamer.engine.reviews.ranking import ReviewRanking
 from streamer.engine.state import State
 from streamer.engine.status import Sizes, Status, sizes_of, status_of
 from streamer.engine.upkeep import Upkeep
+from streamer.engine.writes.stamps import Stamp, live_stamps
 from streamer.errors import StreamerError
 from streamer.events import Event, Method, Query, ReviewMethod
 from streamer.events.answers import (

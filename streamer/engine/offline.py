@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from streamer.engine.scorers import Scorers
+from streamer.engine.models.scorers import Scorers
 from streamer.store.dump import dump
 from streamer.store.store import Store
 

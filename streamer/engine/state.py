@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from streamer.engine.erasures import Erasures
-from streamer.engine.feedback import contacts
-from streamer.engine.intake import facts_of
-from streamer.engine.merge import merge
-from streamer.engine.purge import Purge
-from streamer.engine.ratings import Ratings
-from streamer.engine.scorers import Scorers
-from streamer.engine.stamps import Stamp
-from streamer.engine.untimed import Untimed
+from streamer.engine.deletions.erasures import Erasures
+from streamer.engine.deletions.purge import Purge
+from streamer.engine.deletions.untimed import Untimed
+from streamer.engine.models.scorers import Scorers
+from streamer.engine.writes.feedback import contacts
+from streamer.engine.writes.intake import facts_of
+from streamer.engine.writes.merge import merge
+from streamer.engine.writes.ratings import Ratings
+from streamer.engine.writes.stamps import Stamp
 from streamer.errors import StreamerError
 from streamer.events import Event
 from streamer.index import Index

@@ -4,8 +4,8 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
+from streamer.engine.models.versions import Versions
 from streamer.engine.state import State
-from streamer.engine.versions import Versions
 from streamer.store.facts import FACT_TYPES
 from streamer.text import MIN_POSTS
 

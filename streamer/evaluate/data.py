@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from streamer.engine.intake import facts_of
-from streamer.engine.stamps import FileStamps
+from streamer.engine.writes.intake import facts_of
+from streamer.engine.writes.stamps import FileStamps
 from streamer.evaluate.plan import Plan
 from streamer.events import Event, Post, Vote
 from streamer.sample import Community

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from msgspec.structs import replace
 
-from streamer.engine.feedback import Pair, contacts, fold_all, put_feedbacks
+from streamer.engine.writes.feedback import Pair, contacts, fold_all, put_feedbacks
 from streamer.evaluate.plan import Plan
 from streamer.events import Method
 from streamer.index import Index

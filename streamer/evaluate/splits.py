@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from streamer.engine.feedback import fold_all
+from streamer.engine.writes.feedback import fold_all
 from streamer.evaluate.data import Data, sample_users
 from streamer.evaluate.plan import Plan
 from streamer.evaluate.product import scored

@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import Future
 from typing import Any, Self
 
-from streamer.engine.stamps import Stamp
+from streamer.engine.writes.stamps import Stamp
 from streamer.errors import StreamerError
 from streamer.events import Event
 from streamer.kafka.agents.inputs import stamp_header

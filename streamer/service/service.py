@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 from time import monotonic, perf_counter
 
 from streamer.engine import Change, Engine
-from streamer.engine.stamps import Stamp, live_stamps
+from streamer.engine.writes.stamps import Stamp, live_stamps
 from streamer.errors import StreamerError
 from streamer.events import Event
 from streamer.service.metrics import Metrics

@@ -9,7 +9,7 @@ from multiprocessing.connection import Connection
 from time import monotonic
 from typing import Generic
 
-from streamer.engine.learned import LearnedModel, Result
+from streamer.engine.models.learned import LearnedModel, Result
 from streamer.errors import StreamerError
 from streamer.service.jobs import Job
 from streamer.service.metrics import Metrics

@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from streamer import Checkin, Deletion, Engine, Interaction, Item, Post, Vote
-from streamer.engine.stamps import live_stamps
 from streamer.engine.state import State
+from streamer.engine.writes.stamps import live_stamps
 from streamer.store.store import Store
 from tests.support.answers import facts
 from tests.support.disk import SECRET, on_disk

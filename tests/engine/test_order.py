@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from streamer import Checkin, Deletion, Engine, Interaction, Item, Post, Vote
-from streamer.engine.intake import facts_of
-from streamer.engine.stamps import live_stamps
+from streamer.engine.writes.intake import facts_of
+from streamer.engine.writes.stamps import live_stamps
 from streamer.store.codec import decode, encode, log_key
 from tests.support.answers import answers, facts
 

@@ -9,7 +9,7 @@ import pytest
 from pydantic import ValidationError
 
 from streamer import Checkin, Deletion, Engine, Item, Post, StreamerError, Vote
-from streamer.engine.intake import facts_of
+from streamer.engine.writes.intake import facts_of
 from streamer.store.codec import encode
 
 POST = {"user": "u", "item": "a", "stars": 4}

@@ -47,7 +47,7 @@ def test_stars_from_another_converter_are_not_learnt_from(engine):
 
 
 def test_a_stop_in_the_middle_of_rescoring_loses_nothing(tmp_path, history):
-    from streamer.engine.scorers import setting_facts
+    from streamer.engine.models.scorers import setting_facts
 
     with Engine(tmp_path) as engine:
         engine.add(history)

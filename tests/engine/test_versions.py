@@ -1,7 +1,7 @@
 """Which post counts, what an edit is, and what stands in for a missing time or id."""
 
 from streamer import Checkin, Deletion, Interaction, Item, Post
-from streamer.engine.stamps import FileStamps
+from streamer.engine.writes.stamps import FileStamps
 
 T = 1_700_000_000
 

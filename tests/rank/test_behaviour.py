@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from streamer import Checkin, Deletion, Engine, Interaction, Item, Post
-from streamer.engine.stamps import FileStamps
+from streamer.engine.writes.stamps import FileStamps
 from streamer.events import Query
 
 CASES = Path(__file__).parent / "cases"

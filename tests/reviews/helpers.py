@@ -1,8 +1,8 @@
 """Short ways to build a state and to ask a ranking about it."""
 
-from streamer.engine.reviews import ReviewRanking
-from streamer.engine.stamps import live_stamps
+from streamer.engine.reviews.ranking import ReviewRanking
 from streamer.engine.state import State
+from streamer.engine.writes.stamps import live_stamps
 from streamer.events import Post, Vote
 
 METHODS = ("default", "empathy", "votes")

@@ -6,8 +6,8 @@ from random import Random
 import numpy as np
 import pytest
 
-from streamer.engine.review_model import MODEL_FILE, load_doc2vec
-from streamer.engine.reviews import train_doc2vec
+from streamer.engine.reviews.doc2vec import MODEL_FILE, load_doc2vec
+from streamer.engine.reviews.ranking import train_doc2vec
 from streamer.engine.state import State
 from streamer.errors import StreamerError
 from streamer.reviews import Doc2VecEncoder, StreamEncoder

@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from streamer.engine import review_source
-from streamer.engine.stamps import live_stamps
+from streamer.engine.reviews.ranking import source as review_source
+from streamer.engine.writes.stamps import live_stamps
 from streamer.events import Checkin, Deletion, Item, Post
 from streamer.reviews import authors, items, readers
 from tests.reviews.helpers import METHODS, vote

@@ -1,5 +1,5 @@
-from streamer.engine import review_source
-from streamer.engine.review_source import StoredReviews
+from streamer.engine.reviews.ranking import source as review_source
+from streamer.engine.reviews.source import StoredReviews
 from streamer.events import Post
 from streamer.reviews import EXCERPT
 from tests.reviews.helpers import review, vote

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from streamer import Checkin, Deletion, Engine, Interaction, Item, Post, StreamerError, Vote
-from streamer.engine.intake import facts_of
+from streamer.engine.writes.intake import facts_of
 from streamer.store.codec import FORMAT, NotAFactError, decode, encode, is_log_key, key_prefix, log_key, pack
 from streamer.store.facts import PostFact
 

@@ -1,7 +1,7 @@
 import pytest
 
 from streamer import Checkin, Deletion, Engine, Post, StreamerError
-from streamer.engine.scorers import checked
+from streamer.engine.models.scorers import checked
 from streamer.sample import Community
 from streamer.store.dump import dump, read_dump
 from tests.support.answers import answers, facts

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from streamer import Engine, StreamerError
-from streamer.engine.stamps import FileStamps
+from streamer.engine.writes.stamps import FileStamps
 from streamer.store.codec import FORMAT, decode, log_key
 from streamer.store.dump import read_dump
 from tests.store.formats.make import DATED, UNDATED

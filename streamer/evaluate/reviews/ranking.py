@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import ttest_1samp
 
 from streamer.engine import Engine
-from streamer.engine.review_source import MOST_POSTS
+from streamer.engine.reviews.source import MOST_POSTS
 from streamer.evaluate.metrics import TOP
 from streamer.evaluate.reviews.engines import engine_with
 from streamer.evaluate.reviews.splits import MIN_CANDIDATES, Case, Split

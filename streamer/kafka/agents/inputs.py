@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from streamer.engine.stamps import Stamp
+from streamer.engine.writes.stamps import Stamp
 from streamer.errors import RefusedError
 from streamer.events import MODELS, Deletion, Event, Kind
 from streamer.ingest import Layout

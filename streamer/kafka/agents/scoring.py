@@ -8,8 +8,8 @@ from time import perf_counter
 from typing import Any
 
 from streamer.engine import Engine
-from streamer.engine.intake import facts_of
-from streamer.engine.scorers import Scorers
+from streamer.engine.models.scorers import Scorers
+from streamer.engine.writes.intake import facts_of
 from streamer.errors import RefusedError
 from streamer.events import Kind
 from streamer.ingest import Layout

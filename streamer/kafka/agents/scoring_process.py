@@ -15,7 +15,7 @@ from time import monotonic
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from streamer.engine.scorers import Scorers
+from streamer.engine.models.scorers import Scorers
 from streamer.ingest import Layout
 from streamer.kafka.agents.scoring import Scored, ScoringAgent, score_records
 from streamer.kafka.compat.faust_offsets import Batch

@@ -7,7 +7,7 @@ from itertools import chain
 import msgspec
 
 from streamer.engine import Engine
-from streamer.engine.scorers import Scorers
+from streamer.engine.models.scorers import Scorers
 from streamer.kafka.sender import NO_HEADERS, Record, Sender, TooLargeError, by_partition, largest_size
 from streamer.store.codec import decode, encode, log_key
 from streamer.store.facts import Fact, PostFact

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from streamer import Deletion, Engine, Post
-from streamer.engine.scorers import Scorers, setting_facts
+from streamer.engine.models.scorers import Scorers, setting_facts
 from streamer.ingest import Layout
 from streamer.kafka.agents.scoring import score_records
 from streamer.kafka.agents.scoring_process import ScoringProcess

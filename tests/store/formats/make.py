@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 
 from streamer import Checkin, Deletion, Engine, Interaction, Item, Post, Vote
-from streamer.engine.scorers import setting_facts
-from streamer.engine.stamps import FileStamps
+from streamer.engine.models.scorers import setting_facts
+from streamer.engine.writes.stamps import FileStamps
 from streamer.sample import Community
 from streamer.store.codec import FORMAT, encode, log_key
 from streamer.store.dump import dump

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 
 from streamer.cli.output import progress_bar
 from streamer.cli.reading import Reading
-from streamer.engine.scorers import checked
-from streamer.engine.stamps import FileStamps, Stamp
+from streamer.engine.models.scorers import checked
+from streamer.engine.writes.stamps import FileStamps, Stamp
 from streamer.events import Event
 from streamer.files import Rereadable
 from streamer.ingest.file import Reader, ReadOptions, Refusal
@@ -20,7 +20,7 @@ from streamer.service.jobs import Job
 from streamer.store.dump import read_dump
 
 if TYPE_CHECKING:
-    from streamer.cli.destinations import Preview, ToFolder
+    from streamer.cli.importing.destinations import Preview, ToFolder
     from streamer.kafka.producing import Producer
 
 DUMP = "fact"

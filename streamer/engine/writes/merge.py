@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import compress
 
-from streamer.engine.erasures import Erasures
+from streamer.engine.deletions.erasures import Erasures
 from streamer.index import Index
 from streamer.store.codec import pack
 from streamer.store.facts import DeletionFact, Fact, PostFact

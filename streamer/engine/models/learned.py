@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Generic, Protocol, TypeVar
 
-from streamer.engine.versions import Versions
+from streamer.engine.models.versions import Versions
 from streamer.store.facts import ScorerFact
 
 

@@ -42,8 +42,8 @@ def import_files(
     Importing a file again changes nothing, so an import that was cut short can simply be repeated.
     The exit status is 3 if some rows were refused.
     """
-    from streamer.cli.destinations import Preview, ToFolder, destination, preparation
-    from streamer.cli.loading import DUMP, read_files, store_file
+    from streamer.cli.importing.destinations import Preview, ToFolder, destination, preparation
+    from streamer.cli.importing.loading import DUMP, read_files, store_file
     from streamer.cli.output import print_json, printable, say
     from streamer.cli.reading import Reading
     from streamer.events import MODELS

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse
 from typing import Any
 
-from streamer.engine.erasures import NEVER, Erasures
+from streamer.engine.deletions.erasures import NEVER, Erasures
 from streamer.store.codec import pack
 from streamer.store.deletions import targets
 from streamer.store.facts import RECEIPT, UNTIMED, DeletionFact, Fact

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from streamer.engine.learned import LearnedModel
-from streamer.engine.scorers import Scorers
+from streamer.engine.models.learned import LearnedModel
+from streamer.engine.models.scorers import Scorers
 from streamer.errors import StreamerError
 from streamer.store.store import Store
 from streamer.text import MAX_CHARACTERS, MAX_POSTS, MIN_POSTS, Training, train

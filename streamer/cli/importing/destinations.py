@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from streamer.cli.output import say
 from streamer.engine import Engine
-from streamer.engine.intake import facts_of
-from streamer.engine.stamps import Stamp
+from streamer.engine.writes.intake import facts_of
+from streamer.engine.writes.stamps import Stamp
 from streamer.errors import StreamerError
 from streamer.events import Event
 from streamer.settings import Broker

@@ -9,8 +9,8 @@ from itertools import islice
 
 import numpy as np
 
-from streamer.engine.feedback import fold_all, put_feedbacks, update_feedbacks
-from streamer.engine.scorers import Scorers
+from streamer.engine.models.scorers import Scorers
+from streamer.engine.writes.feedback import fold_all, put_feedbacks, update_feedbacks
 from streamer.index import FEEDBACK, Index
 from streamer.store.codec import pack, unpack
 from streamer.store.facts import PostFact

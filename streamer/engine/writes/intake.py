@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from streamer.engine.stamps import Stamp
+from streamer.engine.writes.stamps import Stamp
 from streamer.events import Checkin, Deletion, Event, Interaction, Item, Post, Vote
 from streamer.store.codec import digest
 from streamer.store.facts import UNTIMED, DeletionFact, Fact, InteractionFact, ItemFact, PostFact, VoteFact

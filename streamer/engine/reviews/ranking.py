@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import get_args
 
 from streamer.choices import EncoderName
-from streamer.engine.review_model import load_doc2vec, train_doc2vec
-from streamer.engine.review_source import StoredReviews
+from streamer.engine.reviews.doc2vec import load_doc2vec, train_doc2vec
+from streamer.engine.reviews.source import StoredReviews
 from streamer.engine.state import State
 from streamer.errors import StreamerError
 from streamer.events import ReviewMethod

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from streamer.engine.feedback import is_rating
-from streamer.engine.versions import Versions, part
+from streamer.engine.models.versions import Versions, part
+from streamer.engine.writes.feedback import is_rating
 from streamer.errors import StreamerError
 from streamer.events.answers import Rating
 from streamer.store.facts import Fact, PostFact, Score, ScorerFact

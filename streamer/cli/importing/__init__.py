@@ -1,0 +1,1 @@
+"""`streamer import`."""

@@ -1,0 +1,1 @@
+"""What deletions reach, and taking erased text off the disk."""

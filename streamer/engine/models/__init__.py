@@ -1,0 +1,1 @@
+"""The scorer and the learned models, as functions of their facts."""

@@ -1,0 +1,1 @@
+"""Review ranking over the stored posts."""
