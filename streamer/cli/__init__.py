@@ -7,7 +7,7 @@ import sys
 import typer
 
 from streamer.cli import converter, dead_letters, demo, evaluating, exporting, queries, serving
-from streamer.cli.importing.command import command as importing
+from streamer.cli.importing.command import import_files
 from streamer.errors import StreamerError
 
 app = typer.Typer(
@@ -19,7 +19,7 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.command()(serving.serve)
-app.command("import")(importing.import_files)
+app.command("import")(import_files)
 app.command()(converter.score)
 app.command()(queries.recommend)
 app.command()(queries.predict)

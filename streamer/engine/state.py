@@ -8,10 +8,10 @@ from streamer.engine.deletions.erasures import Erasures
 from streamer.engine.deletions.purge import Purge
 from streamer.engine.deletions.untimed import Untimed
 from streamer.engine.models.scorers import Scorers
+from streamer.engine.ratings import Ratings
 from streamer.engine.writes.feedback import contacts
 from streamer.engine.writes.intake import facts_of
 from streamer.engine.writes.merge import merge
-from streamer.engine.writes.ratings import Ratings
 from streamer.engine.writes.stamps import Stamp
 from streamer.errors import StreamerError
 from streamer.events import Event

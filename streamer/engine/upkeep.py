@@ -1,7 +1,7 @@
 """The work that a state leaves for later. A service does it in the background, and closing does the rest."""
 
 from streamer.engine.deletions.purge import Purge
-from streamer.engine.writes.ratings import Ratings
+from streamer.engine.ratings import Ratings
 
 
 class Upkeep:

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from streamer.engine.reviews.ranking import source as review_source
+from streamer.engine.reviews import source as review_source
 from streamer.engine.writes.stamps import live_stamps
 from streamer.events import Checkin, Deletion, Item, Post
 from streamer.reviews import authors, items, readers

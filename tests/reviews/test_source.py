@@ -1,4 +1,4 @@
-from streamer.engine.reviews.ranking import source as review_source
+from streamer.engine.reviews import source as review_source
 from streamer.engine.reviews.source import StoredReviews
 from streamer.events import Post
 from streamer.reviews import EXCERPT

@@ -1,1 +1,1 @@
-"""From events to the index: `stamps`, `intake`, `merge`, `feedback`, and `ratings`, which saves the result."""
+"""From events to the index: `stamps`, `intake`, `merge` and `feedback`."""
