@@ -187,13 +187,13 @@ class Engine:
         """An item's reviews, best for the reader first."""
         item = arguments.an_id("item", item)
         with self._open:
-            return {"item": item, "reviews": self._reviews.rank(item, *_audience(reader, k), method)}
+            return {"item": item, "reviews": self._reviews.rank(item, *_reader_and_k(reader, k), method)}
 
     def similar(self, item: AnyId, reader: AnyId | None = None, k: int = 10) -> Related:
         """Items related to this one; with a reader, weighted by that reader's trust in reviewers."""
         item = arguments.an_id("item", item)
         with self._open:
-            return {"item": item, "items": self._reviews.related(item, *_audience(reader, k))}
+            return {"item": item, "items": self._reviews.related(item, *_reader_and_k(reader, k))}
 
     def explain(self, user: AnyId, item: AnyId, query: Query = _USUAL) -> rank.Explanation:
         """Why an item is, or is not, on a user's list. It names other users, so it is for operators."""
@@ -285,5 +285,5 @@ class Engine:
         return self._reviews.ranker.authors.authorship(texts, authors)
 
 
-def _audience(reader: AnyId | None, k: int) -> tuple[str | None, int]:
+def _reader_and_k(reader: AnyId | None, k: int) -> tuple[str | None, int]:
     return arguments.an_optional_id("reader", reader), arguments.a_count("k", k)

@@ -1,4 +1,4 @@
-"""The state that facts make, on disk and in memory, and `apply`: the only way to change it."""
+"""The state that facts make, on disk and in memory, and `apply`, through which every fact enters it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -54,7 +54,7 @@ class State:
         """Names of fields that producers sent and nothing reads."""
 
     def facts_of(self, events: Sequence[Event], stamps: Sequence[Stamp]) -> list[Fact]:
-        return self.untimed.reaching_ahead(facts_of(events, stamps))
+        return self.untimed.with_row_deletions(facts_of(events, stamps))
 
     def apply(self, facts: Iterable[Fact], offset: int | None = None) -> Change:
         """Store facts, with the log offset that follows them, and let reads see them.

@@ -48,7 +48,7 @@ class Trainer(Generic[Result]):
             lull = monotonic() - self._tasks.changed_at > _LULL_SECONDS and not self._tasks.backlog
             if not self._due():
                 not_due_at = monotonic()
-            elif lull or monotonic() - not_due_at > _PATIENCE_SECONDS:
+            elif not self._one_at_a_time.locked() and (lull or monotonic() - not_due_at > _PATIENCE_SECONDS):
                 try:
                     await self.train(asked=False)
                 except StreamerError as error:

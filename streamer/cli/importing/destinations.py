@@ -59,7 +59,7 @@ class ToFolder:
 
     def send_prepared(self, facts: list[Fact]) -> None:
         self.outdated += len(
-            self._engine.apply(self._engine.untimed_deletions.reaching_ahead(facts)).outdated
+            self._engine.apply(self._engine.untimed_deletions.with_row_deletions(facts)).outdated
         )
 
     def send_facts(self, facts: Sequence[Fact]) -> None:

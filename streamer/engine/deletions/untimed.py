@@ -47,7 +47,7 @@ class Untimed:
             else:
                 self._first_arrivals.setdefault((target, deletion.time), deletion.time)
 
-    def reaching_ahead(self, facts: list[Fact]) -> list[Fact]:
+    def with_row_deletions(self, facts: list[Fact]) -> list[Fact]:
         """New facts, and what makes each deletion with no time also reach the rows that are dated ahead."""
         return facts + [row for deletion in _untimed(facts) for row in self._ahead_of(deletion)]
 
@@ -71,7 +71,7 @@ class Untimed:
         """Whether any deletion could reach facts that are no older, and arrived no sooner."""
         return oldest <= self._erasures.latest or first_arrival <= self._latest
 
-    def surviving(self, facts: Sequence[Fact]) -> list[Fact]:
+    def without_erased(self, facts: Sequence[Fact]) -> list[Fact]:
         """New facts, less the erased. Each that arrived before an applied deletion gives way to its own."""
         kept = []
         for fact in filterfalse(self._erasures.cover, facts):
@@ -85,10 +85,10 @@ class Untimed:
         return kept
 
     def concerns(self, facts: Sequence[Fact]) -> bool:
-        """Whether applying these may leave rows for `overtaken`."""
+        """Whether applying these may leave rows for `missed_rows`."""
         return any(_untimed(facts)) or any(map(self._reaches, facts))
 
-    def overtaken(self, applied: Sequence[Fact]) -> list[DeletionFact]:
+    def missed_rows(self, applied: Sequence[Fact]) -> list[DeletionFact]:
         """Deletions for the rows that these facts left, though a deletion with no time arrived after them."""
         rows = [row for fact in applied if self._reaches(fact) for row in self._stored(fact)]
         found = [_row_deletion(row) for row in rows if self._reaches(row)]

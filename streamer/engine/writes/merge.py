@@ -15,7 +15,7 @@ def merge(facts: Iterable[Fact], store: Store, index: Index, erasures: Erasures)
     change = Change()
     _keep_newest(facts, change)
 
-    _challenge_stored("deletions", list(change.added["deletions"]), store, change)
+    _compare_with_stored("deletions", list(change.added["deletions"]), store, change)
     for deletion in change.added["deletions"].values():
         erasures.add(deletion)
         _erase_stored(deletion, erasures, change)
@@ -31,7 +31,7 @@ def merge(facts: Iterable[Fact], store: Store, index: Index, erasures: Erasures)
             feedbacks = index.get([post.user for post in posts], [post.item for post in posts])
             keys = list(compress(keys, feedbacks["grade"].tolist()))
             change.known = set(keys)
-        _challenge_stored(table, keys, store, change)
+        _compare_with_stored(table, keys, store, change)
     return change
 
 
@@ -57,7 +57,7 @@ def _keep_newest(facts: Iterable[Fact], change: Change) -> None:
             change.outdated.append(loser)
 
 
-def _challenge_stored(table: str, keys: list[bytes], store: Store, change: Change) -> None:
+def _compare_with_stored(table: str, keys: list[bytes], store: Store, change: Change) -> None:
     added = change.added[table]
     for key, stored in zip(keys, store.get(table, keys) if keys else (), strict=True):
         if stored is None:

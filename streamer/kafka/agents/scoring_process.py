@@ -108,7 +108,7 @@ class ScoringProcess:
     def _score(self, topic: str, records: Sequence[Any]) -> Scored | None:
         if job := self._job:
             outdated = self._scorer != self._scorers.current.fingerprint
-            with suppress(JobKilledError):
+            with suppress(Exception):  # the worker scores them itself, and meets any fault that is theirs
                 scored: Scored = job.ask((topic, records, self._scorers.parts() if outdated else None))
                 self._scorer = scored.scorer
                 return scored

@@ -83,7 +83,7 @@ class Tail:
         untimed = self._service.engine.untimed_deletions
         if untimed.concerns(facts):
             await self._service.apply(facts)
-            facts = [*untimed.overtaken(facts)]
+            facts = [*untimed.missed_rows(facts)]
             await self._sender.send("facts", fact_records(facts), shrink=lambda *_: None)
         await self._service.apply(facts, offset)
 

@@ -48,7 +48,7 @@ class EncodedFacts:
         if not engine.untimed_deletions.may_reach(self._oldest, self._first_arrival):
             return self
         facts = [decode(value or b"") for _, value, _ in self.facts]
-        kept = engine.untimed_deletions.surviving(facts)
+        kept = engine.untimed_deletions.without_erased(facts)
         return self if kept == facts else EncodedFacts(kept, engine.scorers, self._partitions)
 
 
