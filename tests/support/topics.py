@@ -8,11 +8,12 @@ from contextlib import suppress
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewPartitions, NewTopic, RecordsToDelete
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
+from aiokafka.errors import CommitFailedError
 
 from streamer.kafka.clients import UnreachableError, started
 from streamer.kafka.cluster import prepare
 from streamer.settings import Broker
-from tests.support.basics import PATIENCE
+from tests.support.basics import PATIENCE, eventually
 
 
 def as_bytes(value):
@@ -77,9 +78,14 @@ class Topics:
             options = {"group_id": self.prefix + group, "enable_auto_commit": False}
             async with AIOKafkaConsumer(bootstrap_servers=self.hosts, **options) as consumer:
                 consumer.assign([where])
-                await consumer.commit({where: offset})
+                with suppress(
+                    CommitFailedError
+                ):  # a worker that stopped while it joined stays a member for a while
+                    await consumer.commit({where: offset})
+                    return True
+            return False
 
-        asyncio.run(run())
+        eventually(lambda: asyncio.run(run()), every=1)
 
     def produce(self, name, values, compression=None, **options):
         self.produce_each([(name, value) for value in values], compression, **options)

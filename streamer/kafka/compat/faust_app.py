@@ -150,6 +150,10 @@ class _Thread(driver.AIOKafkaConsumerThread):
         """aiokafka's coordinator halts on an error until someone asks for it, and Faust never does."""
         self._ensure_consumer()._coordinator.check_errors()
 
+    def set_shutdown(self) -> None:
+        with suppress(RuntimeError):  # in an outage, the thread can end after the main loop has closed
+            super().set_shutdown()
+
     async def on_thread_stop(self) -> None:
         await closed(super().on_thread_stop())
 

@@ -72,7 +72,7 @@ for _kind in MODELS:
 async def _no_body(request: Request) -> None:
     """A body may be meant to narrow the deletion, so ignoring it would erase too much."""
     async for chunk in request.stream():
-        if chunk.strip() not in (b"", b"{}", b"null"):
+        if chunk.strip() not in (b"", b"{}", b"[]", b"null"):
             raise RefusedError("a DELETE takes no body: name the post in the path, or POST to /v1/deletions")
 
 
