@@ -12,7 +12,9 @@ from tests.support.server import COMMAND
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_runs_the_demo_and_a_kafka_worker(source, topics, server, tmp_path, monkeypatch):
+def test_an_install_runs_the_demo_and_a_kafka_worker(source, topics, server, tmp_path, monkeypatch, request):
+    if source == "git" and not request.config.getoption("--long"):
+        pytest.skip("it compiles every kernel again, so it runs with --long")
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYTHONPATH", raising=False)
     pip = [sys.executable, "-m", "pip", "-q"]
