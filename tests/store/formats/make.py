@@ -7,6 +7,9 @@ import json
 import tarfile
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
 
 from streamer import Checkin, Deletion, Engine, Interaction, Item, Post, Vote
 from streamer.engine.models.scorers import setting_facts
@@ -14,6 +17,7 @@ from streamer.engine.writes.stamps import FileStamps
 from streamer.sample import Community
 from streamer.store.codec import FORMAT, encode, log_key
 from streamer.store.dump import dump
+from streamer.text.lexical.model import BUCKETS, KNOTS, SUMMARY, WORD_SLOTS, Fit, pack_model
 
 T = 1_700_000_000
 DATED = [
@@ -56,7 +60,10 @@ def main():
             apply(state.facts_of(events, FileStamps()(events)))
             apply(state.facts_of(UNDATED, FileStamps()(UNDATED)))
             apply(setting_facts(confidence="learned", lexicon=scratch))
-            result, facts = engine.converter.fit_here()
+            # From blank weights, so that the sample holds no copy of the shipped ones.
+            blank = pack_model(Fit(np.zeros(BUCKETS + SUMMARY), KNOTS, 0), np.zeros(WORD_SLOTS))
+            with patch("streamer.text.learning.training.starting_model", return_value=blank):
+                result, facts = engine.converter.fit_here()
             assert result.adopted
             apply(facts)
             state.finish_rescoring()
