@@ -165,7 +165,7 @@ class Worker(Service):
         if starts := await self._tail.starts.missing(self._broker, self._sources):
             await self._sender.send("facts", starts)
             await self._tail.catch_up()
-        await self.configure(self._settings)
+        await super().start()
         self.spawn(send_tombstones(self.engine.log, self._sender))
         self.spawn(roll_segments(self._sender, self._compaction_seconds))
         self.spawn(self._publisher.run())
@@ -173,7 +173,6 @@ class Worker(Service):
         # Reads need not wait for the groups, which after a crash first wait out the old session.
         for app in self._apps:
             self.spawn(app.start())
-        await super().start()
 
     async def _supervise(self) -> None:
         """Faust only marks a crashed app, and leaves the process running."""
