@@ -6,8 +6,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from streamer.engine.reviews.doc2vec import MODEL_FILE, load_doc2vec
-from streamer.engine.reviews.ranking import train_doc2vec
+from streamer.engine.reviews.doc2vec import MODEL_FILE, load_doc2vec, train_doc2vec
 from streamer.engine.state import State
 from streamer.errors import StreamerError
 from streamer.reviews import Doc2VecEncoder, StreamEncoder

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import get_args
 
 from streamer.choices import EncoderName
-from streamer.engine.reviews.doc2vec import load_doc2vec, train_doc2vec
+from streamer.engine.reviews.doc2vec import load_doc2vec
 from streamer.engine.reviews.source import StoredReviews
 from streamer.engine.state import State
 from streamer.errors import StreamerError
@@ -15,8 +15,6 @@ from streamer.reviews import Ranker, StoredVote, StreamEncoder
 from streamer.store.facts import PostFact, VoteFact
 from streamer.store.store import Change
 from streamer.units import SCALE
-
-__all__ = ["EncoderName", "ReviewRanking", "train_doc2vec"]
 
 
 class ReviewRanking:
