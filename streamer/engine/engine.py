@@ -22,7 +22,8 @@ from streamer.engine.reviews.ranking import ReviewRanking
 from streamer.engine.state import State
 from streamer.engine.status import Sizes, Status, sizes_of, status_of
 from streamer.engine.upkeep import Upkeep
-from streamer.engine.writes.stamps import Stamp, live_stamps
+from streamer.engine.writes.intake import facts_of
+from streamer.engine.writes.stamps import live_stamps
 from streamer.errors import StreamerError
 from streamer.events import Event, Method, Query, ReviewMethod
 from streamer.events.answers import (
@@ -113,7 +114,7 @@ class Engine:
         """Apply events as arriving now. They survive a crash, and with `sync` a power cut too."""
         events = arguments.events(events)
         with self._open:
-            self._state.apply(self._state.facts_of(events, live_stamps(len(events))))
+            self.apply(self.resolve_deletions(facts_of(events, live_stamps(len(events)))))
             if sync:
                 self.sync()
 
@@ -218,8 +219,9 @@ class Engine:
 
     # For the service and the commands. These take no lock and check no arguments, as do the public attributes.
 
-    def facts_of(self, events: Sequence[Event], stamps: Sequence[Stamp]) -> list[Fact]:
-        return self._state.facts_of(events, stamps)
+    def resolve_deletions(self, facts: list[Fact], *, from_topic: bool = False) -> list[Fact]:
+        """The step after `facts_of` on every way in. It is apart because only it needs the state."""
+        return self._state.untimed.resolve(facts, from_topic)
 
     def apply(self, facts: Iterable[Fact], offset: int | None = None) -> Change:
         """Store facts, with the log offset that follows them, and let reads see them."""

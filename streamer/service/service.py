@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 from time import monotonic, perf_counter
 
 from streamer.engine import Change, Engine
+from streamer.engine.writes.intake import facts_of
 from streamer.engine.writes.stamps import Stamp, live_stamps
 from streamer.errors import StreamerError
 from streamer.events import Event
@@ -74,7 +75,7 @@ class Service(Tasks):
 
     def _score(self, events: Sequence[Event], stamps: Sequence[Stamp]) -> list[Fact]:
         started = perf_counter()
-        facts = self.engine.facts_of(events, stamps)
+        facts = self.engine.resolve_deletions(facts_of(events, stamps))
         if posts := [fact for fact in facts if type(fact) is PostFact]:
             self.engine.scorers.score(posts)
             self.metrics.count_scoring(len(posts), (perf_counter() - started) / len(events))

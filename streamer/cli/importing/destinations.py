@@ -58,9 +58,7 @@ class ToFolder:
         self._engine.apply(self._engine.scorers.superseding(settings))
 
     def send_prepared(self, facts: list[Fact]) -> None:
-        self.outdated += len(
-            self._engine.apply(self._engine.untimed_deletions.with_row_deletions(facts)).outdated
-        )
+        self.outdated += len(self._engine.apply(self._engine.resolve_deletions(facts)).outdated)
 
     def send_facts(self, facts: Sequence[Fact]) -> None:
         self.restored = True

@@ -47,11 +47,18 @@ class Untimed:
             else:
                 self._first_arrivals.setdefault((target, deletion.time), deletion.time)
 
+    def resolve(self, facts: list[Fact], from_topic: bool) -> list[Fact]:
+        """New facts, with what their deletions that have no time need before they are logged or stored.
+
+        Those from an input topic get their row deletions later, in the log's order, from `missed_rows`.
+        """
+        return self._with_receipts(facts) if from_topic else self.with_row_deletions(facts)
+
     def with_row_deletions(self, facts: list[Fact]) -> list[Fact]:
         """New facts, and what makes each deletion with no time also reach the rows that are dated ahead."""
         return facts + [row for deletion in _untimed(facts) for row in self._ahead_of(deletion)]
 
-    def received(self, facts: list[Fact]) -> list[Fact]:
+    def _with_receipts(self, facts: list[Fact]) -> list[Fact]:
         """New facts from Kafka, where a deletion with no time is dated by its producer's clock.
 
         If that clock is wrong, the deletion gets a receipt that says when it first arrived.

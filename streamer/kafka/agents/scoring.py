@@ -60,7 +60,7 @@ def score_records(
             stamps.append(stamp)
     facts = facts_of(events, stamps)
     if engine:
-        facts = engine.untimed_deletions.received(facts)
+        facts = engine.resolve_deletions(facts, from_topic=True)
     posts = [fact for fact in facts if type(fact) is PostFact]
     scorers.score(posts)
     seconds = perf_counter() - started
