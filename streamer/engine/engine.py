@@ -27,6 +27,7 @@ from streamer.engine.writes.stamps import live_stamps
 from streamer.errors import StreamerError
 from streamer.events import Event, Method, Query, ReviewMethod
 from streamer.events.answers import (
+    AnswerLimit,
     Neighbors,
     Prediction,
     Profile,
@@ -148,13 +149,21 @@ class Engine:
         texts = [arguments.a_text("text", text) for text in arguments.several("texts", texts)]
         return self.scorers.current.describe(texts)
 
-    def recommend(self, user: AnyId, query: Query = _USUAL, **options: Any) -> Recommendations:
-        """A user's list. `options` are the fields of Query, such as `k`, `method` and `exclude`."""
+    def recommend(
+        self, user: AnyId, query: Query = _USUAL, *, limited: bool = False, **options: Any
+    ) -> Recommendations:
+        """A user's list. `options` are the fields of Query, such as `k`, `method` and `exclude`.
+
+        `limited` is for servers: it refuses a list whose reviews take it past 16 MB.
+        """
         user, query = arguments.an_id("user", user), arguments.query(query, **options)
+        limit = AnswerLimit("ask for fewer items or reviews")
         with self._open:
             items = rank.recommend(self._state.index, user, query)
             for entry in items if query.reviews else ():
                 entry["reviews"] = self._reviews.rank(entry["item"], user, query.reviews, "default")
+                if limited:
+                    limit.count(entry)
         return dated_list(user, query.method, items)
 
     def predict(

@@ -1,11 +1,15 @@
 """What consumers receive. Plain dictionaries, so that building and encoding them is cheap."""
 
-from typing import Literal, NotRequired
+from typing import Any, Literal, NotRequired
 
+import msgspec
 from typing_extensions import TypedDict  # pydantic cannot read the standard one before Python 3.12
 
 from streamer.choices import Method
+from streamer.errors import RefusedError
 from streamer.units import iso, now
+
+MAX_ANSWER_BYTES = 16_000_000
 
 
 class TextScore(TypedDict):
@@ -156,3 +160,18 @@ class Related(TypedDict):
 def dated_list(user: str, method: Method, items: list[Recommendation]) -> Recommendations:
     """A list as consumers get it, computed just now."""
     return {"user": user, "time": iso(now()), "method": method, "items": items}
+
+
+class AnswerLimit:
+    """Counts the entries of an answer that could be huge, and refuses it as soon as they pass the limit."""
+
+    def __init__(self, advice: str) -> None:
+        self._advice = advice
+        self._size = 0
+
+    def count(self, entry: Any) -> msgspec.Raw:
+        """Returns the entry as JSON."""
+        self._size += len(data := msgspec.json.encode(entry))
+        if self._size > MAX_ANSWER_BYTES:
+            raise RefusedError(f"the answer would be over {MAX_ANSWER_BYTES:,} bytes: {self._advice}")
+        return msgspec.Raw(data)

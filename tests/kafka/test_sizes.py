@@ -79,3 +79,15 @@ def test_a_dead_letter_with_little_room_still_says_where_and_why(topics, caplog,
     ]
     assert found == [("shop", 2, 7, "it is bad")] * letters
     assert ("shop[2]@7 is refused: it is bad" in caplog.text) == (not letters)
+
+
+def test_a_request_whose_reviews_pass_the_answer_limit_gets_an_error(topics, server):
+    worker = server(*topics.prepare().flags, "--no-train")
+    worker.start()
+    long = {"text": "\x01" * 100_000, "stars": 5}  # six bytes each in JSON
+    for item in "abc":
+        worker.post("/v1/posts", [long | {"user": f"{item}{n}", "item": item} for n in range(10)])
+    topics.produce("requests", [{"id": "huge", "user": "new", "reviews": 10}, {"id": "bare", "user": "new"}])
+    answers = eventually(lambda: len(found := topics.latest("responses")) == 2 and found)
+    assert "over 16,000,000 bytes: ask for fewer items or reviews" in answers["huge"]["error"]
+    assert len(answers["bare"]["items"]) == 3

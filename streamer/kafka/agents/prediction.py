@@ -60,10 +60,8 @@ class PredictionAgent:
         await send_dead_letters(self._sender, refused)
 
     def _answer(self, request: Request) -> Record:
-        value = msgspec.json.encode(
-            {"id": request.id, **self._service.engine.recommend(request.user, request)}
-        )
-        return request.id.encode(), value, NO_HEADERS
+        answer = self._service.engine.recommend(request.user, request, limited=True)
+        return request.id.encode(), msgspec.json.encode({"id": request.id, **answer}), NO_HEADERS
 
 
 def _failure(request_id: str, error: str) -> Record:

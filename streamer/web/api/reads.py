@@ -10,6 +10,7 @@ from streamer import events
 from streamer.errors import RefusedError
 from streamer.events import Method, ReviewMethod
 from streamer.events.answers import (
+    AnswerLimit,
     Neighbors,
     Prediction,
     Profile,
@@ -21,7 +22,7 @@ from streamer.events.answers import (
 from streamer.events.fields import MAX_ID_BYTES, MAX_K, MAX_TEXT_CHARS, Id
 from streamer.ingest import Layout
 from streamer.text import Term
-from streamer.web.api.answers import AnswerParts, json_response
+from streamer.web.api.answers import json_response
 from streamer.web.api.bodies import JsonBody
 from streamer.web.api.document import with_body
 from streamer.web.api.errors import HttpError, in_entry
@@ -84,15 +85,7 @@ _texts = Layout(Text)
 @router.get("/users/{user}/recommendations", response_model=Recommendations, summary="A user's top items")
 async def recommend(service: ReadyService, user: PathId, query: Annotated[ListQuery, Query()]) -> Response:
     """Computed from the current state. A user with no neighbours, or an unknown one, gets a labelled fallback."""
-    if not query.reviews:
-        return json_response(service.engine.recommend(user, query))
-    answer = service.engine.recommend(user, query, reviews=0)
-    entries = AnswerParts("ask for fewer items or reviews")
-    for entry in answer["items"]:
-        entries.add(
-            {**entry, "reviews": service.engine.reviews(entry["item"], user, query.reviews)["reviews"]}
-        )
-    return json_response({**answer, "items": entries.encoded})
+    return json_response(service.engine.recommend(user, query, limited=True))
 
 
 @router.get("/users/{user}", response_model=Profile, summary="A user's mean and ratings")
@@ -121,10 +114,8 @@ async def predict(
 async def reviews(service: ReadyService, item: PathId, query: Annotated[ReviewQuery, Query()]) -> Response:
     """The best for the reader come first."""
     answer = service.engine.reviews(item, query.reader, query.k, query.method)
-    entries = AnswerParts("ask for fewer reviews")
-    for review in answer["reviews"]:
-        entries.add(review)
-    return json_response({**answer, "reviews": entries.encoded})
+    limit = AnswerLimit("ask for fewer reviews")
+    return json_response({**answer, "reviews": [limit.count(review) for review in answer["reviews"]]})
 
 
 @router.get("/items/{item}/similar", response_model=Related, summary="Items related to this one")
@@ -142,7 +133,7 @@ async def similar(service: ReadyService, item: PathId, query: Annotated[ReaderQu
 async def score(service: ReadyService, body: JsonBody) -> Response:
     """Turn a text, or an array of them, into stars and a confidence. Stores nothing."""
     scorer = service.engine.scorers.current
-    scores = AnswerParts("send fewer texts at a time")
+    limit, scores = AnswerLimit("send fewer texts at a time"), []
     for number, record in enumerate(body if type(body) is list else [body], 1):
         if number > 1:
             await asyncio.sleep(0)
@@ -150,5 +141,5 @@ async def score(service: ReadyService, body: JsonBody) -> Response:
             text = _texts.read(record).text
         except RefusedError as error:
             raise (in_entry(number, error) if type(body) is list else error) from None
-        scores.add({**scorer.describe([text])[0], "terms": scorer.terms(text)})
-    return json_response(scores.encoded if type(body) is list else scores.encoded[0])
+        scores.append(limit.count({**scorer.describe([text])[0], "terms": scorer.terms(text)}))
+    return json_response(scores if type(body) is list else scores[0])
