@@ -1,21 +1,19 @@
-"""The records of JSON Lines and of a JSON array."""
+"""Splits JSON Lines and JSON arrays into records. The caller gives what decodes each."""
 
-import ast
 import json
 import re
-import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from pydantic_core import from_json
-
-from streamer.errors import RefusedError, StreamerError
-from streamer.files.rows import MAX_RECORD_BYTES, Broken, Row, Rows, check_size
+from streamer.errors import StreamerError
+from streamer.files.rows import MAX_RECORD_BYTES, Row, Rows
 from streamer.files.source import Source
 
 _ONE_A_LINE = re.compile(r"^\ufeff?\{.*\}[ \t]*$", re.MULTILINE)
 _DOCUMENT = re.compile(r"\s*(\[\s*([\[{]|\]\s*\Z|\Z)|\{\s*\n(?!\{))")
 _SPACE = re.compile(r"[\s\ufeff]*")
+
+Decode = Callable[[str], Row]
 
 
 class Wrapper(NamedTuple):
@@ -23,17 +21,6 @@ class Wrapper(NamedTuple):
 
     path: list[str]
     shared: list[str]
-
-
-def parse_json(data: bytes | str | None) -> Any:
-    """The JSON value in one record."""
-    if not data:
-        raise RefusedError("the record is empty")
-    check_size(data)
-    try:
-        return from_json(data, cache_strings="keys")
-    except ValueError as error:
-        raise RefusedError("the record is not JSON", str(error).replace("line 1 column", "column")) from None
 
 
 def is_document(start: str) -> bool:
@@ -48,41 +35,21 @@ def is_json_lines(start: str) -> bool:
     return start.startswith(('{"', "{'", "{ ")) or any(map(_ONE_A_LINE.match, start.split("\n", 3)[:3]))
 
 
-def python_literal(text: str) -> Any:
-    """A value as Python prints it, which is how Amazon's 2014 metadata and pandas' list cells are written."""
-    if len(text) > MAX_RECORD_BYTES // 4:  # its syntax tree would take hundreds of times that
-        return None
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(text)
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return None
-
-
-def json_lines(lines: Iterator[str]) -> Rows:
+def json_lines(lines: Iterator[str], decode: Decode) -> Rows:
     """A record for each line that is not blank."""
     for number, line in enumerate(lines, 1):
         if (line := line.removesuffix("\n").removeprefix("\ufeff")).strip():
-            yield number, _row(line)
-
-
-def _row(text: str) -> Row:
-    try:
-        record = parse_json(text)
-    except RefusedError as error:
-        record = python_literal(text) if text.startswith("{'") else None
-        if type(record) is not dict or not all(type(name) is str for name in record):
-            return Broken(text, error)
-    return record if type(record) is dict else Broken(text, RefusedError("the record is not an object"))
+            yield number, decode(line)
 
 
 class Document:
     """Reads the values of JSON arrays, and objects that follow one another, through a sliding window."""
 
-    def __init__(self, source: Source, pieces: Iterator[str]) -> None:
+    def __init__(self, source: Source, pieces: Iterator[str], decode: Decode) -> None:
         self._source = source
         self._pieces = pieces
-        self._decode = json.JSONDecoder().raw_decode
+        self._decode = decode
+        self._scan = json.JSONDecoder().raw_decode
         self._window = ""
         self._at = 0
         self._line = 1
@@ -154,7 +121,7 @@ class Document:
         """The next value, and its text."""
         line, start = self._line, self._at
         try:
-            value, end = self._decode(self._window, start)
+            value, end = self._scan(self._window, start)
         except RecursionError:
             raise self._invalid("it is nested too deeply") from None
         except json.JSONDecodeError as error:
@@ -169,7 +136,8 @@ class Document:
         return value, self._window[start:end]
 
     def _record(self) -> tuple[int, Row]:
-        return self._line, _row(self._value()[1])  # parsed again, by the rules and limits of any other record
+        """Parsed again, by the rules and limits of any other record."""
+        return self._line, self._decode(self._value()[1])
 
     def _invalid(self, why: str) -> StreamerError:
         return self._source.fault(f"the JSON cannot be read: {why}.", self._line)

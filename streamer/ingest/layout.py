@@ -1,8 +1,10 @@
 """A record's whole way: decode, map fields, validate."""
 
+from collections.abc import Iterator
 from typing import Any, Generic
 
-from streamer.ingest.decode import Decoder, decode_json
+from streamer.errors import RefusedError
+from streamer.ingest.decode import Decoder, decode_json, in_entry
 from streamer.ingest.mapping import FieldMap
 from streamer.ingest.validate import E, validate
 from streamer.settings import FieldSettings
@@ -29,4 +31,16 @@ class Layout(Generic[E]):
 
     def read(self, record: Any) -> E:
         """The event in one decoded record. Null counts as absent. Raises RefusedError."""
-        return validate(self.model, self.fields.complete(self.fields.pick(record)))
+        return self.read_picked(self.fields.pick(record))
+
+    def read_each(self, body: Any) -> Iterator[E]:
+        """The events in a decoded body. A refusal says which entry of an array it is about."""
+        for number, record in enumerate(body if type(body) is list else [body], 1):
+            try:
+                yield self.read(record)
+            except RefusedError as error:
+                raise (in_entry(number, error) if type(body) is list else error) from None
+
+    def read_picked(self, values: dict[str, Any]) -> E:
+        """The event in values that are under the fields' own names. A file's are cleaned first."""
+        return validate(self.model, self.fields.complete(values))

@@ -6,7 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from streamer.web.api.bodies import MAX_BODY_BYTES, MAX_BODY_EVENTS
+from streamer.ingest.decode import MAX_BODY_EVENTS
+from streamer.web.api.bodies import MAX_BODY_BYTES
 from tests.support.basics import PATIENCE
 
 POST = {"user": "limits", "item": "limits", "stars": 4}

@@ -8,8 +8,8 @@ from typing import Any
 
 from streamer.errors import RefusedError
 from streamer.events.fields import read_helpful, read_number
-from streamer.files.records import python_literal
 from streamer.files.writing import FORMULA
+from streamer.ingest.decode import python_literal
 from streamer.ingest.file.dates import Dates
 
 Cleaner = Callable[[Any], Any]

@@ -16,24 +16,21 @@ from pydantic_core import to_jsonable_python
 from streamer.errors import RefusedError
 from streamer.events import Deletion, Interaction, Post
 from streamer.events.actions import ACTION_FIELDS, action_named
-from streamer.files.formats import Opened, open_rows, take
 from streamer.files.rows import Broken, Row
 from streamer.files.source import Rereadable, Source
 from streamer.ingest.file.ambiguity import Ambiguities
 from streamer.ingest.file.cleaning import ID_FIELDS, Cleaners, OtherScaleError
 from streamer.ingest.file.dates import DateOrderError, Dates, is_time_of_day
+from streamer.ingest.file.formats import Opened, open_rows, take
 from streamer.ingest.file.kinds import (
     check_columns,
     check_repeats,
     friends_column,
     implied_mapping,
-    known_names,
     tell_kind,
 )
 from streamer.ingest.file.scale import scale_fault
-from streamer.ingest.file.wrappers import find_wrapper
-from streamer.ingest.mapping import FieldMap
-from streamer.ingest.validate import validate
+from streamer.ingest.layout import Layout
 from streamer.settings import ReadOptions
 
 BATCH_BYTES = 16_000_000
@@ -139,9 +136,7 @@ class Reader:
 
     def _prepare(self, model: type[BaseModel] | None) -> None:
         source, options = self._source, self._options
-        opened = open_rows(
-            source, options, known_names(model, options), partial(find_wrapper, source, options, model)
-        )
+        opened = open_rows(source, options, model)
         self._rows, self._names, self._position = opened.rows, opened.names, opened.position
         self._ahead: deque[tuple[int, Row]] = deque()
         if model is None and not self._names:
@@ -150,7 +145,8 @@ class Reader:
             options = replace(options, mapping=implied_mapping(self._names, options) | dict(options.mapping))
         self.model = model or tell_kind(source, self._names, opened.sample, options)
         self._friends = friends_column(self._names, options) if self.model is Interaction else None
-        self._fields = self._field_map(opened, options)
+        self._layout = self._find_layout(opened, options)
+        self._fields = self._layout.fields
         self.ignored = self._fields.ignored
         columns = self._fields.columns(self._names)
 
@@ -169,19 +165,21 @@ class Reader:
         if opened.without:
             self._rows = opened.without(frozenset(self.ignored))
 
-    def _field_map(self, opened: Opened, options: ReadOptions) -> FieldMap:
+    def _find_layout(self, opened: Opened, options: ReadOptions) -> Layout[Any]:
         mapping, fixed = dict(options.mapping), dict(options.fixed)
         if self._friends:
             mapping, fixed = {"to": self._friends} | mapping, {"kind": "friend"} | fixed
         ignore = [*options.ignore, "_"] if options.columns else options.ignore
 
-        def fields(mapping: dict[str, str]) -> FieldMap:
-            return FieldMap(self.model, replace(options, mapping=mapping, fixed=fixed, ignore=ignore))
+        layout = partial(
+            Layout, self.model, fixed=fixed, ignore=ignore, scale=options.scale, unrated=options.unrated
+        )
 
         # A column that holds only the time of day goes with the column that holds the date.
-        times = fields({}).candidates("time", self._names)
+        times = layout().fields.candidates("time", self._names)
         clocks = [name for name in times if _holds_times_of_day(opened.sample, name)]
-        dates = [name for name in fields(mapping).candidates("time", self._names) if name not in clocks]
+        mapped = layout(mapping=mapping).fields.candidates("time", self._names)
+        dates = [name for name in mapped if name not in clocks]
         if (
             clocks
             and dates
@@ -190,7 +188,7 @@ class Reader:
             )
         ):
             self._clock = clocks[0]
-        return fields(mapping | {"time": dates[0]} if clocks and dates else mapping)
+        return layout(mapping=mapping | {"time": dates[0]} if clocks and dates else mapping)
 
     def _describe(self, columns: dict[str, str], sample: list[dict]) -> None:
         self.columns = self._fields.mapping | columns
@@ -214,16 +212,16 @@ class Reader:
                     raise source.fault(f"is refused: {error}.") from None
 
     def _events(self) -> Iterator[BaseModel]:
-        ahead, rows, model, complete = self._ahead, self._rows, self.model, self._fields.complete
+        ahead, rows, read = self._ahead, self._rows, self._layout.read_picked
         while entry := ahead.popleft() if ahead else next(rows, None):
             line, row = entry
             try:
                 values = self._values(row)
                 if self._friends:
                     friends = _several(values.get("to"))
-                    yield from [validate(model, complete(values | {"to": friend})) for friend in friends]
+                    yield from [read(values | {"to": friend}) for friend in friends]
                 else:
-                    yield validate(model, complete(values))
+                    yield read(values)
             except RefusedError as error:
                 self._refuse(line, row, error)
             except DateOrderError as error:

@@ -21,8 +21,3 @@ def error_response(error: StreamerError) -> Response:
             422 if isinstance(error, RefusedError) else 503 if isinstance(error, UnavailableError) else 409
         )
     return json_response({"error": str(error)}, status)
-
-
-def in_entry(number: int, error: RefusedError) -> RefusedError:
-    """The same refusal, saying which entry of an array it is about."""
-    return RefusedError(f"entry {number}: {error}")

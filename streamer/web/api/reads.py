@@ -7,7 +7,6 @@ from fastapi import Query, Response
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from streamer import events
-from streamer.errors import RefusedError
 from streamer.events import Method, ReviewMethod
 from streamer.events.answers import (
     AnswerLimit,
@@ -25,7 +24,7 @@ from streamer.text import Term
 from streamer.web.api.answers import json_response
 from streamer.web.api.bodies import JsonBody
 from streamer.web.api.document import with_body
-from streamer.web.api.errors import HttpError, in_entry
+from streamer.web.api.errors import HttpError
 from streamer.web.api.parameters import Parameters, PathId
 from streamer.web.api.routing import ReadyService, api_router
 
@@ -133,13 +132,10 @@ async def similar(service: ReadyService, item: PathId, query: Annotated[ReaderQu
 async def score(service: ReadyService, body: JsonBody) -> Response:
     """Turn a text, or an array of them, into stars and a confidence. Stores nothing."""
     scorer = service.engine.scorers.current
-    limit, scores = AnswerLimit("send fewer texts at a time"), []
-    for number, record in enumerate(body if type(body) is list else [body], 1):
-        if number > 1:
+    limit = AnswerLimit("send fewer texts at a time")
+    scores: list[Any] = []
+    for entry in _texts.read_each(body):
+        if scores:
             await asyncio.sleep(0)
-        try:
-            text = _texts.read(record).text
-        except RefusedError as error:
-            raise (in_entry(number, error) if type(body) is list else error) from None
-        scores.append(limit.count({**scorer.describe([text])[0], "terms": scorer.terms(text)}))
+        scores.append(limit.count({**scorer.describe([entry.text])[0], "terms": scorer.terms(entry.text)}))
     return json_response(scores if type(body) is list else scores[0])

@@ -17,7 +17,6 @@ from streamer.store.facts import PostFact
 from streamer.web.api.answers import json_response
 from streamer.web.api.bodies import JsonBody
 from streamer.web.api.document import with_body
-from streamer.web.api.errors import in_entry
 from streamer.web.api.parameters import Parameters, PathId
 from streamer.web.api.routing import ReadyService, api_router
 
@@ -43,14 +42,14 @@ def _add_event_route(kind: Kind) -> None:
 
     async def send(service: ReadyService, body: JsonBody) -> Response:
         events = []
-        for number, record in enumerate(body if type(body) is list else [body], 1):
-            try:
-                events.append(layout.read(record))
-            except RefusedError as error:
-                service.metrics.events.labels(kind, "refused").inc()
-                raise (in_entry(number, error) if type(body) is list else error) from None
-            if number % 500 == 0:
-                await asyncio.sleep(0)
+        try:
+            for event in layout.read_each(body):
+                events.append(event)
+                if len(events) % 500 == 0:
+                    await asyncio.sleep(0)
+        except RefusedError:
+            service.metrics.events.labels(kind, "refused").inc()
+            raise
         accepted = await _accept(service, events)
         service.engine.note_ignored(layout.ignored)
         return accepted

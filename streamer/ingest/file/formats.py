@@ -4,11 +4,16 @@ from collections.abc import Callable, Iterator, Set
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
+from pydantic import BaseModel
+
 from streamer.files.delimited import Table
 from streamer.files.header import find_header
-from streamer.files.records import Document, Wrapper, is_document, is_json_lines, json_lines
+from streamer.files.records import Document, is_document, is_json_lines, json_lines
 from streamer.files.rows import MAX_RECORD_BYTES, Rows
 from streamer.files.source import Source
+from streamer.ingest.decode import decode_row
+from streamer.ingest.file.kinds import known_names
+from streamer.ingest.file.wrappers import find_wrapper
 from streamer.settings import ReadOptions
 
 T = TypeVar("T")
@@ -43,10 +48,8 @@ def take(source: Source, items: Iterator[T], count: int, size: int = SAMPLE_BYTE
     return taken
 
 
-def open_rows(
-    source: Source, options: ReadOptions, known: Set[str], find_wrapper: Callable[[str], Wrapper | None]
-) -> Opened:
-    """`known` holds the folded names that a header may use. `find_wrapper` is shown the start of a JSON object."""
+def open_rows(source: Source, options: ReadOptions, model: type[BaseModel] | None) -> Opened:
+    known = known_names(model, options)
     if source.head.startswith(b"PAR1"):
         return _parquet(source, known, options)
     pieces = source.pieces(options.encoding)
@@ -54,14 +57,14 @@ def open_rows(
     start = "".join(first)
     if start.lstrip().startswith("{"):
         first += take(source, pieces, SAMPLE_RECORDS, MAX_RECORD_BYTES)
-        if wrapper := find_wrapper("".join(first)):
-            return _sampled(source, Document(source, chain(first, pieces)).rows(wrapper))
+        if wrapper := find_wrapper(source, options, model, "".join(first)):
+            return _sampled(source, Document(source, chain(first, pieces), decode_row).rows(wrapper))
     pieces = chain(first, pieces)
     if is_document(start):
-        return _sampled(source, Document(source, pieces).rows())
+        return _sampled(source, Document(source, pieces, decode_row).rows())
     lines = source.whole_lines(pieces)
     if is_json_lines(start):
-        return _sampled(source, json_lines(lines))
+        return _sampled(source, json_lines(lines, decode_row))
     first = take(source, lines, HEADER_WITHIN_LINES)
     header = find_header(source, first, options, known)
     rows = Table(source, header).rows(first[: header.start], chain(first[header.start :], lines))
