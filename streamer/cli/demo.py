@@ -42,7 +42,7 @@ def demo(
         if as_json:
             print_json(engine.recommend(user) for user in town.users[:3])
         else:
-            _tour(engine, town.users[0])
+            _print_examples(engine, town.users[0])
         if serve:
             from streamer.cli import running
 
@@ -50,7 +50,7 @@ def demo(
             running.run(lambda: _with_live_events(engine, town), listener, None)
 
 
-def _tour(engine: "Engine", user: str) -> None:
+def _print_examples(engine: "Engine", user: str) -> None:
     from streamer.cli.output import print_rows
     from streamer.events import Post
 

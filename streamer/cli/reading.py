@@ -14,7 +14,7 @@ from streamer.cli.options import FileFlags
 from streamer.cli.output import progress_bar, say
 from streamer.errors import StreamerError
 from streamer.files import open_output
-from streamer.files.writing import blaming
+from streamer.files.writing import reporting_write_errors
 from streamer.ingest.file import Reader, Refusal
 
 SOME_REFUSED = 3
@@ -38,7 +38,7 @@ class Reading:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: Any) -> None:
-        # Not the failure itself, or the file of refused rows would take the blame for any OSError.
+        # Not the failure itself, or the file of refused rows would be named as the cause of any OSError.
         self._stack.__exit__(*((StreamerError, StreamerError(), None) if failure else (None, None, None)))
         for cause, count in self.refused.most_common():
             say(f"Refused {count:,} {'row' if count == 1 else 'rows'}: {cause}. {self._first[cause]}")
@@ -50,7 +50,7 @@ class Reading:
             )
             raise typer.Exit(SOME_REFUSED)
 
-    def check_spares(self, path: Path) -> None:
+    def check_not_overwritten(self, path: Path) -> None:
         if self._save_to and self._save_to.resolve() == path.resolve():
             raise StreamerError(f"--refused would overwrite {path}, which is being read. Name another file.")
 
@@ -62,11 +62,11 @@ class Reading:
             self._first[cause] = f"The first is on line {line:,} of {path}{detail}."
         if self._saved:
             row = record.encode(errors="replace") if isinstance(record, str) else msgspec.json.encode(record)
-            with blaming(self._save_to):
+            with reporting_write_errors(self._save_to):
                 self._saved.write(row.rstrip(b"\r\n") + b"\n")
 
     def open(self, path: Path, model: type[BaseModel] | None) -> Reader:
-        self.check_spares(path)
+        self.check_not_overwritten(path)
 
         def refuse(refusal: Refusal) -> None:
             if refusal.cause.startswith("stars is off the scale") and not self.options.scale:

@@ -20,8 +20,8 @@ class Table:
     """Splits lines into rows that are as wide as the header.
 
     A quote that is never closed makes a CSV parser run lines together. So the lines of the current row are
-    held until it proves sound. Tab-separated files are often written with no quoting at all: there an
-    unsound row is split again with its quotes as plain text, and the lines it swallowed are put back.
+    held until it proves well formed. Tab-separated files are often written with no quoting at all: there a
+    malformed row is split again with its quotes as plain text, and the lines after its first are put back.
     """
 
     def __init__(self, source: Source, header: Header) -> None:
@@ -44,7 +44,7 @@ class Table:
             held.clear()
             try:
                 for cells in self._parse(self._feed(lines)):
-                    if len(held) > 1 and self._swallows_rows():
+                    if len(held) > 1 and self._spans_several_rows():
                         break
                     plain = len(cells) == width and cells[0].strip().lower() not in blank_or_header
                     if plain and len(held) == 1 and len(held[0]) < _LONG:
@@ -82,7 +82,7 @@ class Table:
             if len(cells) == self._width and all(cells) and any(cell[0].isdigit() for cell in cells):
                 yield number, Broken(line.rstrip("\n"), RefusedError("the row stands above the header"))
 
-    def _swallows_rows(self) -> bool:
+    def _spans_several_rows(self) -> bool:
         """Whether the lines of one row each look like a row of their own, and not like prose."""
         rows = [line.split(self._delimiter) for line in self._held if line.strip()]
         if self._width == 1 or any(len(row) < self._width for row in rows):
@@ -119,7 +119,7 @@ class Table:
         if not rest and len(first) > MAX_RECORD_BYTES:
             return self._checked(split(first, self._delimiter))
         unpadded = re.sub(rf'" +(?={re.escape(self._delimiter)}|$)', '"', first)
-        if unpadded != first and self._is_sound(unpadded):
+        if unpadded != first and self._parses(unpadded):
             cells = split(first, self._delimiter)
         elif self._delimiter in ("\t", WHOLE_LINE):
             cells = first.rstrip("\n").split(self._delimiter)
@@ -133,7 +133,7 @@ class Table:
         del self._held[1:]
         return self._checked(cells)
 
-    def _is_sound(self, line: str) -> bool:
+    def _parses(self, line: str) -> bool:
         try:
             return bool(list(self._parse(iter([line]))))
         except csv.Error:

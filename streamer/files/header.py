@@ -15,8 +15,8 @@ WHOLE_LINE = "\x1f"
 """The delimiter of a file with one column, whose commas are all text."""
 
 _DELIMITERS = ("\t", "::", ",", ";", "|", " ")
-_MARKS = re.compile(r"[\t,;|]")
-_SPELLED = {"tab": "\t", "\\t": "\t", "space": " "}
+_ANY_DELIMITER = re.compile(r"[\t,;|]")
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
 
 
@@ -64,10 +64,12 @@ def find_header(source: Source, lines: Sequence[str], options: ReadOptions, know
     best = max(found for d in delimiters if given or d != " " for found in _candidates(filled, d, known))
     if not best.known_names and not given:
         # Any sentence splits at its spaces, so they come last, and only for rows of equal width.
-        spaced = _candidates([(at, line) for at, line in filled if not _MARKS.search(line)], " ", known)
+        spaced = _candidates(
+            [(at, line) for at, line in filled if not _ANY_DELIMITER.search(line)], " ", known
+        )
         best = max([best, *(found for found in spaced if found.fits_rows)])
     header = best.header
-    if len(header.names) == 1 and not given and not _MARKS.search(lines[header.start - 1]):
+    if len(header.names) == 1 and not given and not _ANY_DELIMITER.search(lines[header.start - 1]):
         return header._replace(delimiter=WHOLE_LINE)
     return header
 
@@ -75,7 +77,7 @@ def find_header(source: Source, lines: Sequence[str], options: ReadOptions, know
 def _given(delimiter: str | None) -> str | None:
     if delimiter and set(delimiter) & set('"\r\n'):
         raise StreamerError("--delimiter cannot be a quote or a line end.")
-    return _SPELLED.get(delimiter or "", delimiter)
+    return _DELIMITER_NAMES.get(delimiter or "", delimiter)
 
 
 def _without_empty_end(cells: list[str]) -> list[str]:

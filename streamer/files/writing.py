@@ -37,7 +37,7 @@ def open_output(path: str | Path) -> Iterator[IO[bytes]]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    with blaming(path), _replacing(Path(path)) as file:
+    with reporting_write_errors(path), _replacing(Path(path)) as file:
         if Path(path).suffix.lower() != ".gz":
             yield file
             return
@@ -47,7 +47,7 @@ def open_output(path: str | Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def blaming(path: str | Path | None) -> Iterator[None]:
+def reporting_write_errors(path: str | Path | None) -> Iterator[None]:
     """An OSError in the block is a failure to write this file."""
     try:
         yield

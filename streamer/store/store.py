@@ -49,8 +49,8 @@ def post_id_key(post: PostFact) -> bytes:
     return pack((post.id, post.user, post.item, post.kind))
 
 
-def _vacated(change: Change) -> Iterator[tuple[str, Iterable[bytes]]]:
-    """The keys to delete in each table, before the change's new rows are put."""
+def _keys_to_delete(change: Change) -> Iterator[tuple[str, Iterable[bytes]]]:
+    """By table. They go before the change's new rows are put."""
     for table, removed in change.removed.items():
         if removed:
             yield table, removed.keys() - change.added[table].keys()
@@ -131,7 +131,7 @@ class Store:
     def stage(self, batch: Batch, change: Change, offset: int | None) -> None:
         """Put a change, and the log offset after it, into one atomic write."""
         self._count(change)
-        for table, keys in _vacated(change):
+        for table, keys in _keys_to_delete(change):
             batch.delete(table, keys)
         for table, added in change.added.items():
             if added:
@@ -157,7 +157,7 @@ class Store:
     def hide(self, change: Change) -> None:
         """In place of `stage`, for a reader: what the change removes stays on disk, but is no longer read."""
         self._count(change)
-        for table, keys in _vacated(change):
+        for table, keys in _keys_to_delete(change):
             self.tables.hide(table, keys)
 
     def _count(self, change: Change) -> None:

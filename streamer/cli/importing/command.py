@@ -61,7 +61,7 @@ def import_files(
     broker = kafka.settings()
     rows, prepare = Reading(reading), Preview.prepare if dry_run else preparation(broker)
     for path in files:
-        rows.check_spares(path)
+        rows.check_not_overwritten(path)
 
     read = partial(read_files, files, MODELS[kind] if kind else None, rows.options, dated, prepare)
     target = nullcontext(Preview()) if dry_run else destination(data, broker)

@@ -16,7 +16,7 @@ from streamer.ingest.names import names_of
 from streamer.units import DAY
 
 _OF_BOOKS = {"bookid", "isbn", "isbn13", "publisher", "myrating"}
-_NOBODY = {"anonymous", "anon", "guest", "agoogleuser", "amazoncustomer", "[deleted]"}
+_ANONYMOUS = {"anonymous", "anon", "guest", "agoogleuser", "amazoncustomer", "[deleted]"}
 _NO_ACCOUNT = {"0", "-1"}
 _PERSON = re.compile(r"email|author$|(author|reviewer|customer|user|nick|display|guest)name")
 _OF_A_REVIEW = re.compile(r"review|comment|myrating|yourrating")
@@ -45,25 +45,25 @@ class Ambiguities:
             ("user", "item", "text", "stars", "time", "id") if model in MODELS.values() else ["text"]
         ):
             if field in self._chosen and field not in self._fields.mapping:
-                yield from self._rivals(field)
+                yield from self._other_candidates(field)
         if model in (Post, Checkin):
             if "user" in self._chosen and "user" not in self._fields.mapping:
-                yield from self._not_one_person(self._chosen["user"])
+                yield from self._shared_user_ids(self._chosen["user"])
             if "stars" in self._chosen and "stars" not in self._fields.mapping:
-                yield from self._rival_ratings(self._chosen["stars"])
+                yield from self._other_ratings(self._chosen["stars"])
                 yield from self._average(self._chosen["stars"])
         if model is Post and not {"time", "id"} & {*self._chosen, *self._fields.mapping, *self._fields.fixed}:
             yield from self._unread_dates()
 
     def of_kind(self) -> Iterator[str]:
         """Reviews whose columns are not known look like a catalogue."""
-        if self._fields.model is Item and any(map(self._tells_of_reviews, self._unused)):
+        if self._fields.model is Item and any(map(self._is_review_column, self._unused)):
             yield (
                 "could hold items or reviews of them: give --kind item, or --kind post with a --map "
                 "for each column that is not known."
             )
 
-    def _tells_of_reviews(self, name: str) -> bool:
+    def _is_review_column(self, name: str) -> bool:
         folded, cells = fold(name), [row.get(name) for row in self._sample]
         if folded == "reviews" and any(
             type(cell) is list and cell and type(cell[0]) is dict for cell in cells
@@ -75,7 +75,7 @@ class Ambiguities:
             [repr(cell) if cell else None for cell in cells]
         )
 
-    def _rivals(self, field: str) -> Iterator[str]:
+    def _other_candidates(self, field: str) -> Iterator[str]:
         chosen, *others = self._fields.candidates(field, self._names)
         likely = names_of(self._fields.model.__name__, field, last_resorts=False)
         for other in others:
@@ -83,7 +83,7 @@ class Ambiguities:
             if self._differ(field, chosen, other, is_last_resort):
                 yield _two_columns(field, chosen, other)
 
-    def _rival_ratings(self, chosen: str) -> Iterator[str]:
+    def _other_ratings(self, chosen: str) -> Iterator[str]:
         """Beside stars that may be the item's, any other rating may be the review's. Otherwise it rates an aspect."""
         ours = self._values("stars", chosen)
         if _OF_A_REVIEW.match(fold(chosen)) or not self._is_per_item(ours):
@@ -126,7 +126,7 @@ class Ambiguities:
         same_things = len(set(pairs)) == len(dict(pairs)) == len({b for _, b in pairs})
         return not (same_things and (chosen == field or len(set(pairs)) < len(pairs)))
 
-    def _not_one_person(self, column: str) -> Iterator[str]:
+    def _shared_user_ids(self, column: str) -> Iterator[str]:
         if fold(column) in ("author", "authorid") and _OF_BOOKS.intersection(map(fold, self._names)):
             yield (
                 f"has the column {column!r}, which may be a book's author and not its reader: give "
@@ -134,7 +134,7 @@ class Ambiguities:
             )
         users = self._values("user", column)
         for user in sorted(
-            user for user in set(users) if user and users.count(user) > 1 and _is_nobody(user)
+            user for user in set(users) if user and users.count(user) > 1 and _is_anonymous(user)
         ):
             rows = [row for row, each in zip(self._sample, users, strict=True) if each == user]
             people = [name for name in self._names if _PERSON.search(fold(name))]
@@ -206,8 +206,8 @@ def _two_columns(field: str, chosen: str, other: str) -> str:
     )
 
 
-def _is_nobody(user: str) -> bool:
-    return user in _NO_ACCOUNT or fold(user) in _NOBODY
+def _is_anonymous(user: str) -> bool:
+    return user in _NO_ACCOUNT or fold(user) in _ANONYMOUS
 
 
 def _quoted(text: str) -> str:

@@ -13,7 +13,7 @@ from streamer.ingest.names import names_of
 from streamer.settings import ReadOptions
 
 _DEEPEST = 3
-_TELLING = ("user", "item", "text", "stars", "title", "to", "post", "value")
+_KEY_FIELDS = ("user", "item", "text", "stars", "title", "to", "post", "value")
 
 
 def find_wrapper(source: Source, options: ReadOptions, model: type | None, start: str) -> Wrapper | None:
@@ -26,7 +26,7 @@ def find_wrapper(source: Source, options: ReadOptions, model: type | None, start
         return None
     if type(outer) is not dict:
         return None
-    field_of = {name: field for field in _TELLING for name in names_of("", field)}
+    field_of = {name: field for field in _KEY_FIELDS for name in names_of("", field)}
     field_of |= {fold(path.partition(".")[0]): field for field, path in options.mapping.items()}
     field_of |= {fold(path): field for field, path in options.mapping.items()}
 

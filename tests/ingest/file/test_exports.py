@@ -224,7 +224,7 @@ def test_a_file_with_texts_holds_posts_whatever_their_type(read, column, word):
     assert read(f"user,item,text,{column}\na,k,Good,{word}\n").reader.model is Post
 
 
-def test_ratings_of_aspects_are_no_rivals_of_stars_that_vary(read):
+def test_ratings_of_aspects_are_no_ambiguity_beside_stars_that_vary(read):
     content = "user,item,rating,rating_service,cleanliness_rating\na,h,4.5,3,4\nb,h,2,1,5"
     assert read(content).values("stars") == [4.5, 2]
 
