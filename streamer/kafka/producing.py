@@ -12,10 +12,11 @@ from streamer.events import Event
 from streamer.kafka.agents.inputs import stamp_header
 from streamer.kafka.clients import explained
 from streamer.kafka.cluster import Cluster, prepare
+from streamer.kafka.log.settings import LoggedSettings
 from streamer.kafka.log.writer import fact_records
 from streamer.kafka.sender import Record, Sender
 from streamer.settings import Broker
-from streamer.store.facts import Fact
+from streamer.store.facts import Fact, ScorerFact
 
 _TIMEOUT_SECONDS = 120
 
@@ -40,6 +41,7 @@ class Producer:
         self._loop = asyncio.new_event_loop()
         self._sending: Future[None] | None = None
         self._batches = 0
+        self._logged = LoggedSettings(broker)
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
@@ -81,8 +83,10 @@ class Producer:
         self._batches += 1
         self._submit(self._sender.send, name, records, self._batches % self._sender.partitions(name))
 
-    def configure(self, settings: Sequence[Fact]) -> None:
-        self.send_facts(settings)
+    def configure(self, settings: Sequence[ScorerFact]) -> None:
+        if settings:
+            self._wait()  # for a dump's own scorer to be in the log
+            self.send_facts(asyncio.run(self._logged.superseding(settings)))
 
     def send_facts(self, facts: Sequence[Fact]) -> None:
         self._submit(self._sender.send, "facts", fact_records(facts))

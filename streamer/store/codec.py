@@ -59,8 +59,12 @@ def log_key(fact: Fact) -> bytes:
     return _KEY_VERSION + pack((fact.table, fact.identity(), fact.time, fact.order, digest(fact.content())))
 
 
+def log_key_prefix(*parts: str) -> bytes:
+    return _KEY_VERSION + key_prefix(5, *parts)
+
+
 def is_log_key(key: bytes) -> bool:
-    return key.startswith(_KEY_VERSION + key_prefix(5))
+    return key.startswith(log_key_prefix())
 
 
 def key_prefix(width: int, *parts: str) -> bytes:
