@@ -22,6 +22,7 @@ from streamer.store.facts import UNTIMED, DeletionFact, Fact, ItemFact, PostFact
 from streamer.store.store import Change, Store
 
 _ERASED_AT_ONCE = 100
+_INDEXED_FIELDS = ("categories", "place", "hidden")  # the others stay on disk
 
 
 class State:
@@ -136,10 +137,10 @@ class State:
 
     def _describe(self, removed: Iterable[ItemFact], added: Iterable[ItemFact]) -> None:
         for fact in removed:
-            if fact.field != "title":  # titles stay on disk
+            if fact.field in _INDEXED_FIELDS:
                 self.index.describe(fact.item, fact.field, None)
         for fact in added:
-            if fact.field != "title":
+            if fact.field in _INDEXED_FIELDS:
                 self.index.describe(fact.item, fact.field, getattr(fact, fact.field))
 
     def note_ignored(self, names: set[str]) -> None:

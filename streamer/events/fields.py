@@ -111,7 +111,23 @@ def _text(value: Any) -> str | None:
     return None if not value or value.isspace() else value
 
 
-def _categories(value: Any) -> Any:
+def _description(value: Any) -> str | None:
+    """A text, or Amazon's list of paragraphs."""
+    if type(value := plain(value)) is list:
+        value = "\n".join(filter(None, map(_text, value)))
+    return _text(str(value) if type(value) in (int, float) else value)
+
+
+def _link(value: Any) -> str | None:
+    """An address, the first of a list, or that in an object such as Shopify's `{"src": ...}`."""
+    if type(value := plain(value)) is list:
+        value = value[0] if value else ""
+    if type(value) is dict:
+        value = value.get("url") or value.get("src") or value
+    return _text(value)
+
+
+def _names(value: Any) -> Any:
     """A list, Amazon's list of paths, or one string that is separated by `|` or else by commas."""
     if type(value) not in _BUILT_IN:
         value = plain(value)
@@ -137,6 +153,10 @@ Id = Annotated[
     _schema(anyOf=[{"type": "string", "minLength": 1, "maxLength": MAX_ID_BYTES}, {"type": "integer"}]),
 ]
 Text = Annotated[str | None, PlainValidator(_text), _schema(type="string", maxLength=MAX_TEXT_CHARS)]
+Description = Annotated[
+    str | None, PlainValidator(_description), _schema(type="string", maxLength=MAX_TEXT_CHARS)
+]
+Link = Annotated[str | None, PlainValidator(_link), _schema(type="string", maxLength=MAX_TEXT_CHARS)]
 Stars = Annotated[float, PlainValidator(_stars), _schema(type="number", minimum=1, maximum=5)]
 Confidence = Annotated[
     float, PlainValidator(_confidence), _schema(type="number", exclusiveMinimum=0, maximum=1)
@@ -159,5 +179,5 @@ Helpful = Annotated[
 ]
 Latitude = Annotated[float, Field(ge=-90, le=90), BeforeValidator(read_number)]
 Longitude = Annotated[float, Field(ge=-180, le=180), BeforeValidator(read_number)]
-Categories = Annotated[list[Id], Field(max_length=1_000), BeforeValidator(_categories)]
+Names = Annotated[list[Id], Field(max_length=1_000), BeforeValidator(_names)]
 Word = Annotated[Id, AfterValidator(lambda word: word.strip().lower())]

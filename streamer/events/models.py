@@ -7,13 +7,15 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_serial
 from streamer.choices import Action, Kind
 from streamer.events.actions import ACTION_FIELDS, action_named, is_about_an_action
 from streamer.events.fields import (
-    Categories,
     Confidence,
     Count,
+    Description,
     Helpful,
     Id,
     Latitude,
+    Link,
     Longitude,
+    Names,
     Stars,
     Text,
     Time,
@@ -108,10 +110,14 @@ class Item(_FromPython):
 
     item: Id
     title: Text | None = None
-    categories: Categories | None = None
+    categories: Names | None = None
     lat: Latitude | None = None
     lon: Longitude | None = None
     hidden: bool | None = None
+    description: Description | None = None
+    url: Link | None = None
+    image: Link | None = None
+    aliases: Names | None = None
     time: Time | None = None
 
     @model_validator(mode="after")

@@ -11,6 +11,8 @@ from streamer.store.facts import FACT_TYPES, AnyFact, Fact
 from streamer.store.store import Store
 
 _NO_CACHE = {"scorer": "", "score": None}
+_LEFT_OUT_IF_EMPTY = {"description": "", "url": "", "image": "", "aliases": ()}
+_NOT_IN_FORMAT_1 = {"action": "visit", **_LEFT_OUT_IF_EMPTY}
 
 
 def _facts(store: Store, table: str) -> Iterable[Fact]:
@@ -33,7 +35,12 @@ def dump(store: Store) -> Iterator[bytes]:
         names = [name for name in kind.__struct_fields__ if name not in _NO_CACHE]
         for fact in _facts(store, table):
             count += 1
-            yield encode({"table": table, **{name: getattr(fact, name) for name in names}}) + b"\n"
+            row = {
+                name: value
+                for name in names
+                if (value := getattr(fact, name)) or name not in _LEFT_OUT_IF_EMPTY
+            }
+            yield encode({"table": table, **row}) + b"\n"
     yield encode({"facts": count}) + b"\n"
 
 
@@ -51,7 +58,7 @@ def read_dump(lines: Iterable[bytes]) -> Iterator[Fact]:
                 expected = (expected or 0) + row["facts"]
             else:
                 kind = FACT_TYPES[row["table"]]
-                row = {"action": "visit"} | row | _NO_CACHE  # format 1 has no actions
+                row = _NOT_IN_FORMAT_1 | row | _NO_CACHE
                 values = [row[name] for name in kind.__struct_fields__]
                 yield msgspec.convert([kind.__struct_config__.tag, *values], AnyFact)
                 count += 1

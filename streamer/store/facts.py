@@ -122,17 +122,23 @@ class ItemFact(Fact, tag=4):
     table = "items"
 
     item: str
-    field: Literal["title", "categories", "place", "hidden"]
+    field: Literal["title", "categories", "place", "hidden", "description", "url", "image", "aliases"]
     title: str = ""
     categories: tuple[str, ...] = ()
     place: tuple[Annotated[float, Meta(ge=-90, le=90)], Annotated[float, Meta(ge=-180, le=180)]] = (0.0, 0.0)
     hidden: bool = False
+    description: str = ""
+    url: str = ""
+    image: str = ""
+    aliases: tuple[str, ...] = ()
 
     def identity(self) -> tuple[str, str]:
         return self.item, self.field
 
     def content(self) -> tuple[Any, ...]:
-        return self.title, self.categories, self.place, self.hidden
+        if self.field in ("title", "categories", "place", "hidden"):  # log keys hash this as in format 1
+            return self.title, self.categories, self.place, self.hidden
+        return (getattr(self, self.field),)
 
 
 UNTIMED = 1

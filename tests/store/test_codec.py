@@ -16,6 +16,7 @@ EVENTS = [
     Interaction(user="u", to="v", kind="like"),
     Vote(user="v", post="1", value=-1),
     Item(item="a", title="A", categories=["x"], lat=1, lon=2, hidden=False),
+    Item(item="b", description="Blue.", url="/b", image="/b.png", aliases=["@b"]),
     Deletion(user="w", post="1"),
 ]
 CHECKIN_OF_FORMAT_1 = (
@@ -23,6 +24,10 @@ CHECKIN_OF_FORMAT_1 = (
     "019f01cf00060a24181e40000001a175a161a7636865636b696ea131a4676f6f6400000001a16695cd9c40cd2710010101",
 )
 """Its log key and its value, as the release with that format wrote them."""
+TITLE_OF_FORMAT_1 = (
+    "0195a56974656d7392a161a57469746c65cf00060a24181e400000c41034b474d08e138df493aee6dc7a43348e",
+    "019a04cf00060a24181e40000001a161a57469746c65a1419092cb0000000000000000cb0000000000000000c2",
+)
 
 
 def some_facts():
@@ -75,6 +80,11 @@ def test_a_fact_of_format_1_is_read_and_keeps_its_log_key():
     assert (fact.text, fact.action, log_key(fact)) == ("good", "visit", key)
     assert is_log_key(key)
     assert encode(fact)[0] == FORMAT  # which is what makes a reader of format 1 stop
+
+
+def test_an_items_title_of_format_1_keeps_its_log_key():
+    key, value = map(bytes.fromhex, TITLE_OF_FORMAT_1)
+    assert (decode(value).title, log_key(decode(value))) == ("A", key)
 
 
 @settings(max_examples=4)

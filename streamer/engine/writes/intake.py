@@ -55,6 +55,10 @@ def _item(event: Item, stamp: Stamp) -> Iterable[Fact]:
         "categories": None if event.categories is None else tuple(event.categories),
         "place": None if event.lat is None else (event.lat, event.lon),
         "hidden": event.hidden,
+        "description": event.description,
+        "url": event.url,
+        "image": event.image,
+        "aliases": None if event.aliases is None else tuple(event.aliases),
     }
     when = _when(event.time, stamp)
     return [
