@@ -17,7 +17,11 @@ class Source(NamedTuple):
 SOURCES = {
     "Instruments": Source({"amazon-instruments/reviews.csv.gz": ReadOptions()}),
     "TripAdvisor": Source({"tripadvisor/posts.jsonl.gz": ReadOptions()}),
-    "Toys": Source({"amazon-toys/posts.csv.gz": ReadOptions()}),
+    "Toys": Source({"amazon-toys/posts.csv.gz": ReadOptions(), "amazon-toys/items.jsonl.gz": ReadOptions()}),
+    "MovieLens": Source(
+        {"movielens/ratings.csv.gz": ReadOptions(scale=(0.5, 5)), "movielens/movies.csv.gz": ReadOptions()}
+    ),
+    "Tmall": Source({"tmall/checkins.csv.gz": ReadOptions()}),
     "Ciao": Source(
         {
             "ciao/ratings.txt.gz": ReadOptions(columns=_RATINGS),

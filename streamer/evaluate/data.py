@@ -10,7 +10,7 @@ from streamer.engine.writes.stamps import FileStamps
 from streamer.evaluate.plan import Plan
 from streamer.events import Event, Post, Vote
 from streamer.sample import Community
-from streamer.store.facts import Fact, InteractionFact, PostFact
+from streamer.store.facts import Fact, InteractionFact, ItemFact, PostFact
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,8 @@ class Data:
     posts: list[PostFact]
     """Posts and check-ins, in the order of the files."""
     interactions: list[InteractionFact] = field(default_factory=list)
+    items: list[ItemFact] = field(default_factory=list)
+    """What describes the items. It is known from the start, in every split and replay."""
     reviews: list[Post] = field(default_factory=list)
     """The posts with text as they were read, since votes may name any of them."""
     votes: list[Vote] = field(default_factory=list)
@@ -28,6 +30,7 @@ class Data:
         return {
             "users": len({post.user for post in self.posts}),
             "items": len({post.item for post in self.posts}),
+            "items described": len({fact.item for fact in self.items}),
             "posts and check-ins": len(self.posts),
             "with stars": sum(bool(post.stars) for post in self.posts),
             "with text": sum(bool(post.text) for post in self.posts),
@@ -39,7 +42,7 @@ class Data:
 
 def gather(files: Iterable[Iterable[Sequence[Event]]], min_item_ratings: int = 1) -> Data:
     """From each file's batches of events. An item needs `min_item_ratings` users to be kept."""
-    newest: dict[str, dict[tuple[Any, ...], Any]] = {"posts": {}, "interactions": {}}
+    newest: dict[str, dict[tuple[Any, ...], Any]] = {"posts": {}, "interactions": {}, "items": {}}
     reviews: list[Post] = []
     votes: list[Vote] = []
     for batches in files:
@@ -52,9 +55,12 @@ def gather(files: Iterable[Iterable[Sequence[Event]]], min_item_ratings: int = 1
                     _keep_newer(newest[fact.table], fact)
     posts = _without_repeated_texts(list(newest["posts"].values()))
     audience = Counter(item for _, item in {(post.user, post.item) for post in posts})
+    # An item that is hidden today was on offer when its users chose it.
+    items = [fact for fact in newest["items"].values() if fact.field != "hidden"]
     return Data(
         [post for post in posts if audience[post.item] >= min_item_ratings],
         list(newest["interactions"].values()),
+        [fact for fact in items if max(audience[fact.item], 1) >= min_item_ratings],
         [post for post in reviews if audience[post.item] >= min_item_ratings],
         votes,
         len(newest["posts"]) - len(posts),

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from streamer.engine.writes.feedback import Pair, contacts, fold_all, put_feedbacks
+from streamer.evaluate.data import Data
 from streamer.evaluate.plan import Plan
 from streamer.events import Method
 from streamer.index import Index
@@ -58,6 +59,7 @@ def scored(posts: Sequence[PostFact], score: Scoring) -> list[PostFact]:
 def index_of(
     posts: Sequence[PostFact], score: Scoring, interactions: Iterable[InteractionFact] = ()
 ) -> Index:
+    """An index to predict stars from."""
     index = Index()
     put_feedbacks(index, fold_all(scored(posts, score)))
     index.add_interactions(contacts(interactions))
@@ -80,6 +82,16 @@ class LiveIndex:
             put_feedbacks(self.index, fold_all(post for pair in pairs for post in self._posts[pair]))
         if interactions:
             self.index.add_interactions(contacts(interactions))
+
+
+def deploy(data: Data, plan: Plan) -> LiveIndex:
+    """The product once it has stored this data and learned from it. Every list is asked of one of these."""
+    live = LiveIndex(converter_for(data.posts, plan))
+    live.add(data.posts, data.interactions)
+    for fact in data.items:
+        if fact.field != "title":
+            live.index.describe(fact.item, fact.field, getattr(fact, fact.field))
+    return live
 
 
 def misses(index: Index, truth: dict[Pair, float], method: Method) -> np.ndarray:

@@ -121,6 +121,7 @@ def replay(data: Data, plan: Plan) -> Replay:
     past = Data(
         [post for post in data.posts if post.time < start],
         [fact for fact in data.interactions if fact.time < start],
+        data.items,
     )
     later: list[PostFact | InteractionFact] = [*data.posts, *data.interactions]
     later = sorted((fact for fact in later if fact.time >= start), key=lambda fact: fact.time)

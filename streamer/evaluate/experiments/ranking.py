@@ -1,13 +1,14 @@
 """How good the lists are (Margaris et al., section 5.3), on a random split and replayed in time order."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from streamer import rank
 from streamer.evaluate.data import Data
 from streamer.evaluate.metrics import TOP, Quality, quality
 from streamer.evaluate.plan import Plan
-from streamer.evaluate.product import LiveIndex, converter_for, index_of
+from streamer.evaluate.product import deploy
 from streamer.evaluate.splits import Case, Replay, cases_of, from_text, random_split, replay
 from streamer.evaluate.tables import Table, Value, require
 from streamer.events import Method, Query
@@ -53,7 +54,7 @@ def on_split(
     train: Data, cases: Sequence[Case], listers: Mapping[str, Lister], plan: Plan
 ) -> dict[str, Quality]:
     """Each method's quality when all that the product knows is `train`."""
-    index = index_of(train.posts, converter_for(train.posts, plan), train.interactions)
+    index = deploy(train, plan).index
     catalogue = _catalogue(train)
     return {
         name: quality(
@@ -65,8 +66,7 @@ def on_split(
 
 def in_replay(history: Replay, listers: Mapping[str, Lister], plan: Plan) -> dict[str, Quality]:
     """Each method's quality when a list is asked for just before each moment. The converter learns from the past."""
-    live = LiveIndex(converter_for(history.past.posts, plan))
-    live.add(history.past.posts, history.past.interactions)
+    live = deploy(history.past, plan)
     lists: dict[str, list[list[str]]] = {name: [] for name in listers}
     for moment in plan.steps("Replaying", history.moments):
         for name, ask in listers.items():
@@ -114,7 +114,7 @@ def evaluate_ranking(data: Data, plan: Plan) -> list[Table]:
             train, TEXT_SHARE, plan
         )
     tables = [
-        _table(title, note, on_split(Data(posts, data.interactions), cases, _listers(data), plan), cases)
+        _table(title, note, on_split(replace(data, posts=posts), cases, _listers(data), plan), cases)
         for title, posts in variants.items()
     ]
     return [*tables, _replayed(data, plan)]
