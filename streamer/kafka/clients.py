@@ -3,9 +3,10 @@
 import ssl
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
+from time import monotonic
 from typing import Any, TypeVar
 
-from aiokafka import AIOKafkaConsumer
+from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaConnectionError, KafkaError, KafkaTimeoutError
 
@@ -17,6 +18,7 @@ from streamer.settings import Broker
 Client = TypeVar("Client", bound=Any)
 
 _REQUEST_SECONDS = 20
+_STALL_SECONDS = 120
 
 patch_fetcher()
 
@@ -101,3 +103,20 @@ async def started(client: Client) -> AsyncIterator[Client]:
             yield client
     finally:
         await closed(client.close() if isinstance(client, AIOKafkaAdminClient) else client.stop())
+
+
+async def read_to_end(
+    broker: Broker, partition: TopicPartition, start: int | None = None
+) -> AsyncIterator[Any]:
+    """The records that a partition holds now, from the offset `start` or else from its first."""
+    async with started(reader(broker, fetch_max_wait_ms=50)) as consumer:
+        consumer.assign([partition])
+        if start is not None:
+            consumer.seek(partition, start)
+        end, moved = (await consumer.end_offsets([partition]))[partition], monotonic()
+        while await consumer.position(partition) < end:
+            for record in (await consumer.getmany(timeout_ms=1000)).get(partition, ()):
+                yield record
+                moved = monotonic()
+            if monotonic() - moved > _STALL_SECONDS:
+                raise UnreachableError(f"Nothing came from {partition.topic} for {_STALL_SECONDS} seconds.")

@@ -11,7 +11,7 @@ from aiokafka import TopicPartition
 from streamer.errors import RefusedError, StreamerError
 from streamer.ingest import parse_json
 from streamer.kafka.agents.inputs import STAMP_HEADER, stamp_header, times_of
-from streamer.kafka.clients import reader, started
+from streamer.kafka.clients import read_to_end, started
 from streamer.kafka.sender import Record, Sender, TooLargeError, size_of
 from streamer.kafka.topics import INPUTS, existing_topics, topic_configs
 from streamer.settings import Broker
@@ -77,15 +77,11 @@ async def read_dead_letters(broker: Broker) -> AsyncIterator[dict[str, Any]]:
     if where.topic not in await existing_topics(broker):
         raise StreamerError(f"There is no topic {where.topic} on this broker. Check --prefix.")
     seen = set()
-    async with started(reader(broker, fetch_max_wait_ms=50)) as consumer:
-        consumer.assign([where])
-        end = (await consumer.end_offsets([where]))[where]
-        while await consumer.position(where) < end:
-            for record in (await consumer.getmany(timeout_ms=1000)).get(where, ()):
-                letter = _letter(record)
-                if (origin := (letter["topic"], letter["partition"], letter["offset"])) not in seen:
-                    seen.add(origin)
-                    yield letter
+    async for record in read_to_end(broker, where):
+        letter = _letter(record)
+        if (origin := (letter["topic"], letter["partition"], letter["offset"])) not in seen:
+            seen.add(origin)
+            yield letter
 
 
 def _letter(record: Any) -> dict[str, Any]:
