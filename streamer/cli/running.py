@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("streamer")
 
-_BROKER_PATIENCE_SECONDS = 600
+_BROKER_RETRY_SECONDS = 600
 
 
 def start_logging() -> None:
@@ -35,11 +35,11 @@ def connect(broker: Broker, sources: Sources) -> "Cluster":
 
     @cache  # each cause is said once
     def waiting(cause: str) -> None:
-        log.warning("%s Trying again for up to %d minutes.", cause, _BROKER_PATIENCE_SECONDS // 60)
+        log.warning("%s Trying again for up to %d minutes.", cause, _BROKER_RETRY_SECONDS // 60)
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # a container's first process would ignore it
     topics = tuple(source_layouts(sources))
-    return uvloop.run(prepare(broker, topics, patience=_BROKER_PATIENCE_SECONDS, waiting=waiting))
+    return uvloop.run(prepare(broker, topics, retry_seconds=_BROKER_RETRY_SECONDS, waiting=waiting))
 
 
 def show_sources(broker: Broker, sources: Sources, as_json: bool) -> None:

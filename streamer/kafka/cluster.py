@@ -14,7 +14,7 @@ from streamer.settings import Broker
 from streamer.units import DAY
 
 _SLOW_SECONDS = 60
-"""The least patience with a broker that does answer."""
+"""The least time to keep trying a broker that does answer."""
 
 
 @dataclass(frozen=True)
@@ -46,17 +46,17 @@ async def prepare(
     broker: Broker,
     sources: tuple[str, ...] = (),
     *,
-    patience: float = 2,
+    retry_seconds: float = 2,
     waiting: Callable[[str], None] = lambda _: None,
 ) -> Cluster:
-    """Keeps trying for `patience` seconds, and tells `waiting` why: a broker may be starting, or one may be down."""
+    """Keeps trying for `retry_seconds`, and tells `waiting` why: a broker may be starting, or one may be down."""
     began = monotonic()
     while True:
         try:
             return await _prepare(broker, sources)
         except UnreachableError as error:
             if monotonic() - began > max(
-                patience, 0 if isinstance(error, NoConnectionError) else _SLOW_SECONDS
+                retry_seconds, 0 if isinstance(error, NoConnectionError) else _SLOW_SECONDS
             ):
                 raise
             waiting(str(error))

@@ -31,7 +31,7 @@ class Topics:
         self.flags = ["--broker", hosts, "--prefix", self.prefix]
 
     def prepare(self):
-        asyncio.run(prepare(Broker(self.hosts, self.prefix), patience=PATIENCE))
+        asyncio.run(prepare(Broker(self.hosts, self.prefix), retry_seconds=PATIENCE))
         return self
 
     def admin(self, work):

@@ -118,7 +118,7 @@ def test_a_text_of_several_lines_in_the_first_column_is_one_row(read):
     ["Yes, good\nIt has 1,000 pages", "Thanks a lot,\nand more,too", "Fine, yes\nWell, no", "Fine\nThanks,"],
 )
 @pytest.mark.parametrize("form", ['user,text\nu,"{}"\n', 'text,user\n"{}",u\n'])
-def test_prose_with_a_comma_on_each_line_is_not_taken_for_swallowed_rows(read, form, text):
+def test_prose_with_a_comma_on_each_line_is_not_taken_for_several_rows(read, form, text):
     assert read(form.format(text), OnlyText).values("text") == [text]
 
 
