@@ -4,19 +4,22 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from streamer import choices
 from streamer.cli.options import FileFlags, Json, with_groups
 from streamer.errors import StreamerError
 
 if TYPE_CHECKING:
     from streamer.evaluate.tables import Section
+    from streamer.store.facts import Fact
 
 Kind = Literal["post", "checkin", "interaction", "vote"]
-Input = tuple[Path, Kind | None]
+Input = tuple[Path, choices.Kind | None]
 
 
 @dataclass
@@ -30,14 +33,23 @@ class SideFiles:
     interaction_kind: Annotated[
         str | None, typer.Option(help="One kind for all its rows, such as friend.", metavar="KIND")
     ] = None
+    items: Annotated[Path | None, typer.Option(help="A file that describes items.", metavar="FILE")] = None
+    item_columns: Annotated[
+        str | None, typer.Option(help="Its columns, if it has no header.", metavar="A,B,C")
+    ] = None
     votes: Annotated[Path | None, typer.Option(help="A file of votes on posts.", metavar="FILE")] = None
     vote_columns: Annotated[
         str | None, typer.Option(help="Its columns, if it has no header.", metavar="A,B,C")
+    ] = None
+    deletions: Annotated[
+        Path | None, typer.Option(help="A file of deletions. What they erase is left out.", metavar="FILE")
     ] = None
 
     def inputs(self, shared: FileFlags) -> Iterator[tuple[FileFlags, list[Input]]]:
         if self.interactions is None and (self.interaction_columns or self.interaction_kind):
             raise StreamerError("--interaction-columns and --interaction-kind go with --interactions FILE.")
+        if self.items is None and self.item_columns:
+            raise StreamerError("--item-columns goes with --items FILE.")
         if self.votes is None and self.vote_columns:
             raise StreamerError("--vote-columns goes with --votes FILE.")
 
@@ -53,24 +65,35 @@ class SideFiles:
         if self.interactions:
             own = flags("interactions", self.interaction_columns, self.interaction_kind)
             yield own, [(self.interactions, "interaction")]
+        if self.items:
+            yield flags("items", self.item_columns), [(self.items, "item")]
         if self.votes:
             yield flags("votes", self.vote_columns), [(self.votes, "vote")]
+        if self.deletions:
+            yield flags("deletions", None), [(self.deletions, "deletion")]
 
 
-def _batches(stack: ExitStack, inputs: list[tuple[FileFlags, list[Input]]]) -> Iterator[Iterator[list[Any]]]:
-    """Each file's events. Refused rows are reported when `stack` closes."""
-    from streamer.cli.output import say
+def _in_batches(facts: Iterator["Fact"]) -> Iterator[list["Fact"]]:
+    while batch := list(islice(facts, 2000)):
+        yield batch
+
+
+def _batches(
+    stack: ExitStack, folder: Path | None, inputs: list[tuple[FileFlags, list[Input]]]
+) -> Iterator[Iterator[list[Any]]]:
+    """The folder's facts, then each file's events or facts. Refused rows are reported when `stack` closes."""
     from streamer.cli.reading import Reading
-    from streamer.events import MODELS, Item
+    from streamer.evaluate.erasing import stored_facts
+    from streamer.events import MODELS
+    from streamer.store.dump import read_dump
 
+    if folder:
+        yield _in_batches(stored_facts(folder))
     for flags, files in inputs:
         rows = stack.enter_context(Reading(flags))
         for path, kind in files:
             reader = stack.enter_context(rows.open(path, MODELS[kind] if kind else None))
-            if not reader.is_dump and reader.model is Item:
-                say(f"{path} describes items, which no experiment uses.")
-            else:
-                yield rows.batches(reader, path)
+            yield _in_batches(read_dump(reader.lines())) if reader.is_dump else rows.batches(reader, path)
 
 
 def _check_report(report: Path, inputs: list[Path]) -> None:
@@ -107,10 +130,13 @@ def evaluate(
         list[str] | None,
         typer.Argument(
             metavar="[EXPERIMENT] FILE...",
-            help="features, confidence, ratings, ranking or reviews, if only one is to run; then the files.",
+            help="features, confidence, ratings, ranking or reviews, if only one is to run; then the files or dumps.",
         ),
     ] = None,
     kind: Annotated[Kind | None, typer.Option(help="What the rows are, if the columns do not tell.")] = None,
+    folder: Annotated[
+        Path | None, typer.Option("--data", help="A state folder, which is only read.", metavar="DIR")
+    ] = None,
     generated: Annotated[bool, typer.Option("--generated", help="Use a generated community.")] = False,
     report: Annotated[Path, typer.Option(help="The HTML report.", metavar="FILE")] = Path(
         "streamer-report.html"
@@ -141,10 +167,11 @@ def evaluate(
 
     names = list(arguments or ())
     experiments = [names.pop(0)] if names and names[0] in EXPERIMENTS else list(EXPERIMENTS)
+    inputs: list[tuple[FileFlags, list[Input]]]
     inputs = [(reading, [(Path(name), kind) for name in names]), *side.inputs(reading)]
-    paths = [path for _, files in inputs for path, _ in files]
-    if (generated and paths) or not (generated or names):
-        raise StreamerError("Give the files of posts or check-ins to evaluate on, or else --generated.")
+    paths = [*filter(None, [folder]), *(path for _, files in inputs for path, _ in files)]
+    if (generated and paths) or not (generated or names or folder):
+        raise StreamerError("Give files of posts or check-ins, a dump or --data DIR, or else --generated.")
     if absent := [path for path in paths if str(path) != "-" and not path.exists()]:
         mistyped = arguments and str(absent[0]) == arguments[0] and not absent[0].suffix
         hint = f", and the experiments are {', '.join(EXPERIMENTS)}" if mistyped else ""
@@ -161,8 +188,12 @@ def evaluate(
                 datasets.generated(seed, min_item_ratings),
             )
         else:
-            source = printable(", ".join(path.name for path in paths)).encode(errors="replace").decode()
-            data = datasets.gather(_batches(stack, inputs), min_item_ratings)
+            source = (
+                printable(", ".join(path.name or str(path) for path in paths))
+                .encode(errors="replace")
+                .decode()
+            )
+            data = datasets.gather(_batches(stack, folder, inputs), min_item_ratings)
         about: dict[str, Any] = {"data": source, **data.summary(), "seed": seed}
         if as_json:
             print_json([about])

@@ -7,10 +7,12 @@ from typing import Any
 
 from streamer.engine.writes.intake import facts_of
 from streamer.engine.writes.stamps import FileStamps
+from streamer.evaluate.erasing import Batch, without_erased
 from streamer.evaluate.plan import Plan
 from streamer.events import Event, Post, Vote
 from streamer.sample import Community
-from streamer.store.facts import Fact, InteractionFact, ItemFact, PostFact
+from streamer.store.facts import FACT_TYPES, Fact, InteractionFact, ItemFact, PostFact, VoteFact
+from streamer.units import SCALE, UNDATED
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Data:
     items: list[ItemFact] = field(default_factory=list)
     """What describes the items. It is known from the start, in every split and replay."""
     reviews: list[Post] = field(default_factory=list)
-    """The posts with text as they were read, since votes may name any of them."""
+    """The posts with text, repeats included, since votes may name any of them."""
     votes: list[Vote] = field(default_factory=list)
     repeats: int = 0
     """How many posts were dropped for repeating their author's text."""
@@ -40,30 +42,51 @@ class Data:
         }
 
 
-def gather(files: Iterable[Iterable[Sequence[Event]]], min_item_ratings: int = 1) -> Data:
-    """From each file's batches of events. An item needs `min_item_ratings` users to be kept."""
-    newest: dict[str, dict[tuple[Any, ...], Any]] = {"posts": {}, "interactions": {}, "items": {}}
-    reviews: list[Post] = []
-    votes: list[Vote] = []
-    for batches in files:
+def gather(files: Iterable[Iterable[Sequence[Event] | Sequence[Fact]]], min_item_ratings: int = 1) -> Data:
+    """From each file's batches of events, or of a dump's facts. An item needs `min_item_ratings` users to be kept."""
+    batches: list[Batch] = []
+    for file in files:
         stamps = FileStamps()
-        for events in batches:
-            reviews += [event for event in events if type(event) is Post and event.text]
-            votes += [event for event in events if type(event) is Vote]
-            for fact in facts_of(events, stamps(events)):
-                if fact.table in newest:
-                    _keep_newer(newest[fact.table], fact)
-    posts = _without_repeated_texts(list(newest["posts"].values()))
+        batches += (_batch(rows, stamps) for rows in file if rows)
+    newest: dict[str, dict[tuple[Any, ...], Any]] = {table: {} for table in FACT_TYPES}
+    for fact in without_erased(batches):
+        _keep_newer(newest[fact.table], fact)
+    written = list(newest["posts"].values())
+    posts = _without_repeated_texts(written)
     audience = Counter(item for _, item in {(post.user, post.item) for post in posts})
+    reviews = [post for post in written if post.kind == "post" and post.text]
     # An item that is hidden today was on offer when its users chose it.
     items = [fact for fact in newest["items"].values() if fact.field != "hidden"]
     return Data(
         [post for post in posts if audience[post.item] >= min_item_ratings],
         list(newest["interactions"].values()),
         [fact for fact in items if max(audience[fact.item], 1) >= min_item_ratings],
-        [post for post in reviews if audience[post.item] >= min_item_ratings],
-        votes,
-        len(newest["posts"]) - len(posts),
+        [_review(post) for post in reviews if audience[post.item] >= min_item_ratings],
+        [_vote(fact) for fact in newest["votes"].values()],
+        len(written) - len(posts),
+    )
+
+
+def _batch(rows: Sequence[Any], stamps: FileStamps) -> Batch:
+    restored = isinstance(rows[0], Fact)
+    return Batch(rows if restored else facts_of(rows, stamps(rows)), restored)
+
+
+def _time(fact: Fact) -> int | None:
+    return None if fact.time == UNDATED else fact.time
+
+
+def _review(post: PostFact) -> Post:
+    stars: dict[str, Any] = (
+        {"stars": post.stars / SCALE, "confidence": post.confidence / SCALE} if post.stars else {}
+    )
+    given = {name: getattr(post, name) for name in ("user", "item", "id", "text", "helpful")}
+    return Post.model_construct(**given, **stars, time=_time(post))
+
+
+def _vote(vote: VoteFact) -> Vote:
+    return Vote.model_construct(
+        user=vote.user, post=vote.post, item=vote.item or None, value=vote.value, time=_time(vote)
     )
 
 

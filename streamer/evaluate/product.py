@@ -89,7 +89,7 @@ def deploy(data: Data, plan: Plan) -> LiveIndex:
     live = LiveIndex(converter_for(data.posts, plan))
     live.add(data.posts, data.interactions)
     for fact in data.items:
-        if fact.field != "title":
+        if fact.field in ("categories", "place"):
             live.index.describe(fact.item, fact.field, getattr(fact, fact.field))
     return live
 

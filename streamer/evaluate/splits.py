@@ -75,6 +75,22 @@ def author_folds(posts: Sequence[PostFact], plan: Plan) -> list[Split]:
     return [_cut(posts, fold == number) for number in range(FOLDS)]
 
 
+def leave_last_out(posts: Sequence[PostFact], plan: Plan) -> Split:
+    """Holds out the last item that each user came to, if it is dated and not their only one.
+
+    Chance orders equal times: the order of ids or rows can give the answer away. What the user did later with
+    earlier items is on neither side.
+    """
+    met: dict[str, dict[str, tuple[int, float]]] = {}
+    for post, draw in zip(posts, _draws(posts, plan.random("equal times")).tolist(), strict=True):
+        own = met.setdefault(post.user, {})
+        own[post.item] = min(own.get(post.item, (post.time, draw)), (post.time, draw))
+    last = {user: max(own, key=own.__getitem__) for user, own in met.items() if len(own) > 1}
+    until = {user: time for user, item in last.items() if (time := met[user][item][0]) != UNDATED}
+    train, test = _cut(posts, np.array([p.user in until and p.item == last[p.user] for p in posts], bool))
+    return Split([post for post in train if post.time <= until.get(post.user, post.time)], test)
+
+
 def from_text(posts: Sequence[PostFact], share: float, plan: Plan) -> list[PostFact]:
     """The posts, with the stars taken from this share of those that also have text."""
     hidden = (_draws(posts, plan.random("from text")) < share).tolist()

@@ -4,8 +4,9 @@ import pytest
 from typer.testing import CliRunner
 
 from streamer.cli import app
+from streamer.engine import Engine
 from streamer.errors import StreamerError
-from streamer.events import Interaction, Post
+from streamer.events import Deletion, Interaction, Item, Post
 from tests.support.server import streamer
 
 
@@ -18,6 +19,7 @@ def files(tmp_path, monkeypatch, events):
     (tmp_path / "trust.txt").write_text("".join(f"{tie.user} {tie.to} 1\n" for tie in ties))
     (tmp_path / "posts.jsonl").write_text("".join(post.model_dump_json() + "\n" for post in posts[:250]))
     (tmp_path / "ties.csv").write_text("user,to\n" + "".join(f"{tie.user},{tie.to}\n" for tie in ties))
+    (tmp_path / "cut.jsonl").write_text('{"streamer_dump": 2}\n')
     (tmp_path / "tiny.csv").write_text("user,item,stars\nann,cafe,5\n")
 
 
@@ -69,10 +71,36 @@ def test_headerless_votes_reach_the_reviews_experiment(tmp_path, monkeypatch):
     assert "default" in [row[0] for row in held_out["rows"]]
 
 
+def test_items_are_read_from_their_flag_or_among_the_files_and_deletions_from_theirs(tmp_path, events):
+    user = next(event.user for event in events if type(event) is Post)
+    (tmp_path / "items.txt").write_text("a Tuner\nb Capo\n")
+    (tmp_path / "more.csv").write_text("item,title\nc,Strings\n")
+    (tmp_path / "erased.csv").write_text(f"user\n{user}\n")
+    line = "ranking posts.jsonl more.csv --items items.txt --item-columns item,title --json"
+    whole, less = (lines(evaluate(line + flag))[0] for flag in ("", " --deletions erased.csv"))
+    assert whole["items described"] == 3
+    assert less["users"] == whole["users"] - 1
+
+
+def test_a_folder_in_use_and_its_dump_give_the_same_tables(tmp_path, events):
+    with Engine(tmp_path / "state") as engine:
+        engine.add(events)
+        engine.add([Item(item="new", title="Tuner"), Deletion(user=engine.users()[0])])
+        CliRunner().invoke(app, ["export", "dump", "dump.jsonl.gz", "--data", "state"])
+        folder, dump = (
+            lines(evaluate(f"ranking {source} --max-users 20 --json"))
+            for source in ("--data state", "dump.jsonl.gz")
+        )
+        assert folder[0]["users"] == len(engine.users())
+    assert folder[0]["items described"] >= 1
+    assert folder[1:] == dump[1:]
+    assert [bool(table["rows"]) for table in folder if "last item" in table.get("title", "")] == [True]
+
+
 def test_generated_results_are_labelled(tmp_path):
     about, *tables = lines(evaluate("ranking --generated --max-users 20 --json --report out.html"))
     assert "generated" in about["data"]
-    assert [table["title"].endswith("(generated data)") for table in tables] == [True] * 3
+    assert [table["title"].endswith("(generated data)") for table in tables] == [True] * 4
     assert "(generated data)" in (tmp_path / "out.html").read_text()
 
 
@@ -96,6 +124,10 @@ def test_refused_rows_are_reported_after_the_work_is_done(tmp_path):
         ("tiny.csv --report tiny.csv", "a file of its own"),
         ("tiny.csv --report absent/report.html", "cannot be written"),
         ("tiny.csv --vote-columns user,post,value", "goes with --votes"),
+        ("tiny.csv --item-columns item,title", "goes with --items"),
+        ("--data absent", "absent does not exist"),
+        ("--data . --generated", "or else --generated"),
+        ("cut.jsonl", "The dump is incomplete"),
     ],
 )
 def test_a_run_that_cannot_be_done_says_why_and_leaves_no_report(tmp_path, line, sentence):

@@ -1,17 +1,19 @@
 import json
+from dataclasses import replace
 from functools import partial
 
 import pytest
 
 from streamer.engine import Engine
+from streamer.evaluate import product
 from streamer.evaluate.data import gather
 from streamer.evaluate.experiments.confidence import candidates, under_confidence
-from streamer.evaluate.experiments.ranking import lister
+from streamer.evaluate.experiments.ranking import evaluate_ranking, lister
 from streamer.evaluate.plan import Plan
-from streamer.evaluate.product import LiveIndex, converter_for, index_of, remembered
+from streamer.evaluate.product import LiveIndex, converter_for, deploy, remembered
 from streamer.evaluate.report import render
 from streamer.evaluate.running import EXPERIMENTS, run
-from streamer.events import Checkin, Post
+from streamer.events import Checkin, Item, Post
 from streamer.sample import Community
 from streamer.text import Scorer
 
@@ -31,7 +33,7 @@ def test_the_experiments_index_gives_the_lists_of_a_trained_engine():
     live = LiveIndex(score)
     for start in range(0, len(data.posts), 100):
         live.add(data.posts[start : start + 100], data.interactions[start : start + 100])
-    indexes = index_of(data.posts, score, data.interactions), live.index
+    indexes = deploy(data, PLAN).index, live.index
     with Engine() as engine:
         engine.add(events)
         assert engine.train().adopted
@@ -51,12 +53,25 @@ def test_each_searched_table_scores_as_a_server_given_it_would(town):
 
 
 def test_confidence_changes_the_lists_only_where_ratings_come_from_text(town):
-    stars, text, replayed = (
+    stars, text, _, replayed = (
         {row[0]: row[1:] for row in table.rows} for table in run("ranking", town, PLAN).tables
     )
     assert stars["plain, with ties"] == stars["paper, with ties"] != stars["paper, no ties"]
     assert text["plain, with ties"] != text["paper, with ties"]
     assert list(replayed)[-3:] == ["default, with ties", "most popular", "trending"]
+
+
+def test_every_table_of_lists_is_asked_of_a_product_that_knows_the_items(town, monkeypatch):
+    items, given = gather([[[Item(item="new", description="Clips on", categories=["gear"])]]]).items, []
+
+    def deploy(data, plan):
+        given.append(data.items)
+        return product.deploy(data, plan)
+
+    monkeypatch.setattr("streamer.evaluate.experiments.ranking.deploy", deploy)
+    tables = evaluate_ranking(replace(town, items=items), Plan(max_users=20))
+    assert len(items) == 2
+    assert given == [items] * len(tables) == [items] * 4
 
 
 def test_a_trained_converter_beats_vader_on_generated_reviews(town):
@@ -76,7 +91,7 @@ def test_undated_visits_allow_only_the_random_split_of_ranking():
     sections = {name: run(name, data, PLAN) for name in EXPERIMENTS}
     assert [name for name, section in sections.items() if not section.skipped] == ["ranking"]
     assert sections["ratings"].skipped == "It needs 50 ratings with stars, and the data has 0."
-    assert [bool(table.rows) for table in sections["ranking"].tables] == [True, False]
+    assert [bool(table.rows) for table in sections["ranking"].tables] == [True, False, False]
 
 
 ODD = {

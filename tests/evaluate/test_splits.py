@@ -2,7 +2,16 @@ import numpy as np
 
 from streamer.evaluate.data import gather, within_text_limit
 from streamer.evaluate.plan import Plan
-from streamer.evaluate.splits import Case, author_folds, cases_of, folds, from_text, random_split, replay
+from streamer.evaluate.splits import (
+    Case,
+    author_folds,
+    cases_of,
+    folds,
+    from_text,
+    leave_last_out,
+    random_split,
+    replay,
+)
 from streamer.events import Checkin, Post
 
 PLAN = Plan()
@@ -33,6 +42,32 @@ def test_author_folds_share_no_author(town):
     for train, test in author_folds(town.posts, PLAN):
         assert test
         assert not {post.user for post in train} & {post.user for post in test}
+
+
+def test_the_last_item_that_a_user_came_to_is_left_out_with_all_that_follows():
+    visits = [("ann", "z", 0), ("ann", "a", 2), ("ann", "a", 3), ("ann", "z", 4), ("bob", "only", 9)]
+    events = [Checkin(user=user, item=item, time=START + day * DAY) for user, item, day in visits]
+    undated = [Checkin(user="cy", item=item) for item in "az"]
+    train, test = leave_last_out(gather([[events + undated]]).posts, PLAN)
+    assert [(post.user, post.item) for post in test] == [("ann", "a")] * 2
+    assert [(post.user, post.item) for post in train] == [
+        ("ann", "z"),
+        ("bob", "only"),
+        ("cy", "a"),
+        ("cy", "z"),
+    ]
+
+
+def test_the_seed_and_not_the_id_picks_the_last_of_items_of_one_time():
+    posts = gather(
+        [[[Checkin(user=f"u{n}", item=item, time=START) for n in range(300) for item in "abc"]]]
+    ).posts
+    first, again, other = (
+        [post.item for post in leave_last_out(posts, Plan(seed)).test] for seed in (0, 0, 1)
+    )
+    assert first == again != other
+    assert len(first) == 300
+    assert all(70 < first.count(item) < 130 for item in "abc")
 
 
 def test_of_a_repeated_text_only_the_authors_earliest_stays():

@@ -1,4 +1,4 @@
-"""How good the lists are (Margaris et al., section 5.3), on a random split and replayed in time order."""
+"""How good the lists are (Margaris et al., section 5.3): a random split, leave-last-out and a replay."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from streamer.evaluate.data import Data
 from streamer.evaluate.metrics import TOP, Quality, quality
 from streamer.evaluate.plan import Plan
 from streamer.evaluate.product import deploy
-from streamer.evaluate.splits import Case, Replay, cases_of, from_text, random_split, replay
+from streamer.evaluate.splits import Case, Replay, cases_of, from_text, leave_last_out, random_split, replay
 from streamer.evaluate.tables import Table, Value, require
 from streamer.events import Method, Query
 from streamer.index import Index
@@ -88,6 +88,20 @@ def _table(title: str, note: str, results: dict[str, Quality], cases: Sequence[C
     return Table(title, [_COLUMNS[place] for place in kept], rows, note, "bars", [_NDCG])
 
 
+def _last_left_out(data: Data, plan: Plan) -> Table:
+    title = "Lists with each user's last item left out"
+    train, test = leave_last_out(data.posts, plan)
+    cases = cases_of(test, plan)
+    if len(cases) < MIN_CASES:
+        reason = f"Skipped: it needs {MIN_CASES} users with two items or more, the last dated and liked."
+        return Table(title, [], [], reason)
+    note = (
+        f"Users who liked their last item: {len(cases):,}. All items are ranked, and equal times are shuffled. "
+        "Other users' later posts are known, as in published results."
+    )
+    return _table(title, note, on_split(replace(data, posts=train), cases, _listers(data), plan), cases)
+
+
 def _replayed(data: Data, plan: Plan) -> Table:
     title, history = "Lists replayed in time order", replay(data, plan)
     cases = [case for moment in history.moments for case in moment.cases]
@@ -117,4 +131,4 @@ def evaluate_ranking(data: Data, plan: Plan) -> list[Table]:
         _table(title, note, on_split(replace(data, posts=posts), cases, _listers(data), plan), cases)
         for title, posts in variants.items()
     ]
-    return [*tables, _replayed(data, plan)]
+    return [*tables, _last_left_out(data, plan), _replayed(data, plan)]
