@@ -19,6 +19,7 @@ from pathlib import Path
 from benchmarks.speed import commands, local, streaming
 from benchmarks.speed.hostile import hostile
 from benchmarks.speed.measuring import Peers
+from benchmarks.speed.search import search
 from benchmarks.speed.workload import Workload
 from streamer.engine.warming import warm_up
 from tests.support.basics import ROOT
@@ -30,6 +31,7 @@ PARTS = (
     "text",
     "starts",
     "sets",
+    "search",
     "import",
     "top",
     "commands",
@@ -96,6 +98,8 @@ def main():
             commands.starts(Path(temporary))
         if "sets" in parts:
             commands.real_sets(arguments.data.resolve(), Path(temporary))
+        if "search" in parts:
+            search(MILLION, Path(temporary) / "search", arguments.seed)
         for size in arguments.sizes:
             print(f"\n{size:,} generated ratings with real text", flush=True)
             workload = Workload(arguments.data, size, arguments.seed)

@@ -3,10 +3,11 @@
 import gc
 import os
 import sys
+from typing import Annotated
 
 import typer
 
-from streamer.cli import converter, dead_letters, demo, evaluating, exporting, queries, serving
+from streamer.cli import converter, dead_letters, demo, evaluating, exporting, items, queries, serving
 from streamer.cli.importing.command import import_files
 from streamer.errors import StreamerError
 
@@ -23,13 +24,33 @@ app.command("import")(import_files)
 app.command()(converter.score)
 app.command()(queries.recommend)
 app.command()(queries.predict)
-app.command()(queries.reviews)
+app.command()(items.search)
+app.command()(items.item)
+app.command()(items.reviews)
 app.command()(queries.explain)
 app.command()(converter.train)
 app.command()(evaluating.evaluate)
 app.command()(exporting.export)
 app.command()(exporting.status)
 app.command("dead-letters")(dead_letters.dead_letters)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"streamer {version('streamer')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit."),
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

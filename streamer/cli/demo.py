@@ -45,9 +45,10 @@ def demo(
             _print_examples(engine, town.users[0])
         if serve:
             from streamer.cli import running
+            from streamer.web import Access
 
             running.start_logging()
-            running.run(lambda: _with_live_events(engine, town), listener, None)
+            running.run(lambda: _with_live_events(engine, town), listener, Access())
 
 
 def _print_examples(engine: "Engine", user: str) -> None:

@@ -1,4 +1,4 @@
-"""The commands that ask the state: `recommend`, `predict`, `reviews` and `explain`.
+"""The commands that ask the state: `recommend`, `predict` and `explain`.
 
 They open the folder read-only, so they work while a server holds it.
 """
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from streamer.choices import EncoderName, ReviewMethod
+from streamer.choices import EncoderName
 from streamer.cli.options import (
     DEFAULT_DATA,
     Data,
@@ -65,10 +65,11 @@ def print_list(answer: "Recommendations") -> None:
 
     print(f"For {printable(answer['user'])} ({answer['method']}):")
     rows = [
-        [each["item"], each["score"], each["stars"], each["source"], _reason(each)]
+        [each["item"], each["score"], each["stars"], each["source"], _reason(each), each.get("title", "")]
         for each in answer["items"]
     ]
-    print_table(["item", "score", "stars", "source", "because"], rows)
+    shown = slice(None if any(row[-1] for row in rows) else -1)
+    print_table(["item", "score", "stars", "source", "because", "title"][shown], [row[shown] for row in rows])
     print()
 
 
@@ -120,29 +121,6 @@ def predict(
         batches = iter(lambda: list(islice(pairs, 200_000)), [])
         predictions = (entry for batch in batches for entry in engine.predict(batch, method, tie_weight))
         print_rows(predictions, ["user", "item", "stars", "source"], as_json)
-
-
-def reviews(
-    item: str,
-    reader: Annotated[str | None, typer.Option(help="Who will read them.", metavar="USER")] = None,
-    k: K = 10,
-    method: Annotated[ReviewMethod, typer.Option(help="How to rank.")] = "default",
-    encoder: Encoder = "stream",
-    data: Data = DEFAULT_DATA,
-    as_json: Json = False,
-) -> None:
-    """Print an item's reviews, best for the reader first."""
-    from streamer.cli.output import print_json, print_rows, say
-    from streamer.engine import Engine
-
-    with Engine(data, read_only=True, encoder=encoder) as engine:
-        answer = engine.reviews(item, reader, k, method)
-    if not answer["reviews"]:
-        say(f"No review of {item} is stored.")
-    if as_json:
-        print_json([answer])
-    elif answer["reviews"]:
-        print_rows(answer["reviews"], ["score", "stars", "user", "id", "text"], as_json=False)
 
 
 @with_groups

@@ -17,6 +17,7 @@ from streamer.settings import Broker, Sources
 if TYPE_CHECKING:
     from streamer.kafka.cluster import Cluster
     from streamer.service import Service
+    from streamer.web import Access
 
 log = logging.getLogger("streamer")
 
@@ -58,13 +59,13 @@ def show_sources(broker: Broker, sources: Sources, as_json: bool) -> None:
         raise StreamerError(f"Each of the newest records of {' and '.join(sorted(unread))} would be refused.")
 
 
-def run(make_service: "Callable[[], Service]", listener: socket.socket, api_key: str | None) -> None:
+def run(make_service: "Callable[[], Service]", listener: socket.socket, access: "Access") -> None:
     """Serve until stopped."""
     from streamer.engine.warming import warm_up
     from streamer.web import serve
 
     async def main() -> None:
-        await serve(make_service(), listener, api_key)
+        await serve(make_service(), listener, access)
 
     warm_up()
     sys.setswitchinterval(0.001)  # Faust's consumers are threads, which would wait 5 ms for each turn

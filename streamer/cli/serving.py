@@ -70,20 +70,32 @@ class WorkFlags:
     ] = Work.stall_seconds
 
 
+@dataclass
+class AccessFlags:
+    api_key: Annotated[
+        str | None, setting("--api-key", "Clients must send it. Better set by its variable.")
+    ] = None
+    read_key: Annotated[
+        str | None, setting("--read-key", "A second key, which only reads lists, items and reviews.")
+    ] = None
+    cors_origin: Annotated[
+        list[str] | None, setting("--cors-origin", "A site whose pages may use the read key.", metavar="URL")
+    ] = None
+    access_log: Annotated[bool, setting("--access-log", "Log a line for each HTTP request.")] = False
+
+
 @with_groups
 def serve(
     scorer: ScorerFlags,
     kafka: BrokerFlags,
     sources: SourceFlags,
     work: WorkFlags,
+    http: AccessFlags,
     data: Data = DEFAULT_DATA,
     host: Annotated[
         str, setting("--host", "The address to listen on. Beyond loopback it needs a key.")
     ] = "127.0.0.1",
     port: Port = 8000,
-    api_key: Annotated[
-        str | None, setting("--api-key", "Clients must send it. Better set by its variable.")
-    ] = None,
     train: Training = None,
     encoder: Encoder = "stream",
     dry_run: Annotated[
@@ -104,10 +116,11 @@ def serve(
 
     from streamer.engine import Engine
     from streamer.service import Service
-    from streamer.web import listen
+    from streamer.web import Access, listen
 
     running.start_logging()
-    listener, settings = listen(host, port, api_key), scorer.facts(train)
+    access = Access(http.api_key, http.read_key, http.cors_origin or [], http.access_log)
+    listener, settings = listen(host, port, access.api_key), scorer.facts(train)
     cluster = running.connect(broker, source_settings) if broker else None
     engine = Engine(data, log=cluster.log if cluster else None, encoder=encoder)
 
@@ -119,6 +132,6 @@ def serve(
         return Worker(engine, settings, cluster, source_settings, Work(**vars(work)))
 
     try:
-        return running.run(make_service, listener, api_key)
+        return running.run(make_service, listener, access)
     finally:
         engine.close(purge=False)  # that can be slow, and the next start does it

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, NonNegativeInt, StrictStr, TypeAdapter, ValidationError
+from pydantic import BeforeValidator, Field, NonNegativeInt, StrictStr, TypeAdapter, ValidationError
 
 from streamer.errors import StreamerError
 from streamer.events import MODELS, Event, Query
 from streamer.events.fields import Id
+from streamer.events.queries import MAX_FOUND, SearchText
 from streamer.ingest.validate import refusal
 
 _EVENTS = set(MODELS.values())
@@ -36,6 +37,7 @@ def _pair(value: Any) -> tuple[Any, ...]:
 an_id, an_optional_id = _reader(Id), _reader(Id | None)
 a_count, an_optional_count = _reader(NonNegativeInt), _reader(NonNegativeInt | None)
 a_text, an_optional_name = _reader(StrictStr), _reader(StrictStr | None)
+a_search_text, a_search_size = _reader(SearchText), _reader(Annotated[int, Field(ge=1, le=MAX_FOUND)])
 an_optional_path = _reader(Path | None)
 a_pair = _reader(Annotated[tuple[Any, ...], BeforeValidator(_pair)])
 

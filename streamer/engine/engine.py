@@ -3,6 +3,7 @@
 import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Self, SupportsIndex
@@ -13,6 +14,8 @@ import numpy as np
 from streamer import rank
 from streamer.choices import EncoderName
 from streamer.engine import arguments
+from streamer.engine.items.records import is_stored, label, record_of
+from streamer.engine.items.search import ItemSearch
 from streamer.engine.log import LogState
 from streamer.engine.models.converter import LearnedConverter
 from streamer.engine.models.scorers import setting_facts
@@ -28,6 +31,8 @@ from streamer.errors import StreamerError
 from streamer.events import Event, Method, Query, ReviewMethod
 from streamer.events.answers import (
     AnswerLimit,
+    Found,
+    ItemRecord,
     Neighbors,
     Prediction,
     Profile,
@@ -82,7 +87,9 @@ class Engine:
         self.scorers, self.untimed_deletions = state.scorers, state.untimed
         self.converter = LearnedConverter(state.store, state.scorers)
         self.log, self.upkeep = LogState(state.store), Upkeep(state.ratings, state.purge)
+        self.item_search = ItemSearch(state)
         try:
+            self.item_search.open()
             self._reviews = ReviewRanking(self._state)
             self._reviews.use_encoder(encoder)
             if self.converter.versions.outdated and not (read_only or log) and self.converter.is_due():
@@ -107,7 +114,8 @@ class Engine:
     def close(self, *, purge: bool = True) -> None:
         """Release the folder. `purge` first takes erased text out of its files."""
         with self._lock:
-            self._state.close(purge=purge)
+            with closing(self.item_search):
+                self._state.close(purge=purge)
             if self._scratch:
                 self._scratch.cleanup()
 
@@ -159,7 +167,7 @@ class Engine:
         user, query = arguments.an_id("user", user), arguments.query(query, **options)
         limit = AnswerLimit("ask for fewer items or reviews")
         with self._open:
-            items = rank.recommend(self._state.index, user, query)
+            items = label(self._state.store, rank.recommend(self._state.index, user, query))
             for entry in items if query.reviews else ():
                 entry["reviews"] = self._reviews.rank(entry["item"], user, query.reviews, "default")
                 if limited:
@@ -192,18 +200,39 @@ class Engine:
         return {"user": user, "method": query.method, "neighbors": found}
 
     def reviews(
-        self, item: AnyId, reader: AnyId | None = None, k: int = 10, method: ReviewMethod = "default"
+        self,
+        item: AnyId,
+        reader: AnyId | None = None,
+        k: int = 10,
+        method: ReviewMethod = "default",
+        offset: int = 0,
     ) -> Reviews:
-        """An item's reviews, best for the reader first."""
-        item = arguments.an_id("item", item)
+        """A page of an item's reviews, best for the reader first."""
+        item, offset = arguments.an_id("item", item), arguments.a_count("offset", offset)
         with self._open:
-            return {"item": item, "reviews": self._reviews.rank(item, *_reader_and_k(reader, k), method)}
+            page = self._reviews.rank(item, *_reader_and_k(reader, k), method, offset)
+            return {"item": item, "total": self._reviews.total(item), "reviews": page}
 
     def similar(self, item: AnyId, reader: AnyId | None = None, k: int = 10) -> Related:
         """Items related to this one; with a reader, weighted by that reader's trust in reviewers."""
         item = arguments.an_id("item", item)
         with self._open:
-            return {"item": item, "items": self._reviews.related(item, *_reader_and_k(reader, k))}
+            related = self._reviews.related(item, *_reader_and_k(reader, k))
+            return {"item": item, "items": label(self._state.store, related)}
+
+    def item(self, item: AnyId) -> ItemRecord | None:
+        """An item's description, counts and stars, or None if nothing is stored of it."""
+        item, state = arguments.an_id("item", item), self._state
+        with self._open:
+            return record_of(state, item, self._reviews.total(item)) if is_stored(state, item) else None
+
+    def search(self, q: str, k: int = 10) -> Found:
+        """Items by the beginnings of words in their titles, aliases and ids, or with no title in their reviews."""
+        q, k = arguments.a_search_text("q", q), arguments.a_search_size("k", k)
+        with self._open:
+            for _ in self.item_search.prepare(q, k):
+                pass
+            return self.item_search.find(q, k)
 
     def explain(self, user: AnyId, item: AnyId, query: Query = _USUAL) -> rank.Explanation:
         """Why an item is, or is not, on a user's list. It names other users, so it is for operators."""
@@ -239,6 +268,10 @@ class Engine:
     def erase_in_steps(self, facts: Iterable[Fact]) -> Iterator[None]:
         """Short steps that make applying the large deletions among `facts` quick."""
         return self._state.erase_in_steps(facts)
+
+    def count_reviews_in_steps(self, item: str) -> Iterator[None]:
+        """Short steps that make `reviews` and `item` quick for an item with very many reviews."""
+        return self._reviews.count_in_steps(item)
 
     def sync(self) -> None:
         """Make what is stored survive a power cut. Safe on another thread."""
@@ -276,6 +309,7 @@ class Engine:
         """A list's items, and the names and statistics of the heaviest neighbours behind it."""
         index = self._state.index
         items, neighbors = rank.recommend_with_neighbors(index, user, query, most)
+        label(self._state.store, items)
         return items, [index.user_ids[number] for number in neighbors["user"].tolist()], neighbors
 
     def sizes(self) -> Sizes:

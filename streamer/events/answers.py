@@ -39,13 +39,31 @@ class Rating(TextScore):
 
 
 class Review(TypedDict):
-    """One review, with the score that ranks it for this reader."""
+    """One review, with the score that ranks it for this reader, and the `reason` in words.
+
+    `helpful` is its own count plus the votes for it, and `vote` is the reader's. `source` says whether the stars
+    were given or come from the text; if that could not be `read`, they are 3 and mean nothing.
+    """
 
     id: str
     user: str
     text: str
     stars: float
     score: float
+    time: str | None
+    source: Literal["stars", "text"]
+    read: bool
+    helpful: int
+    vote: int
+    reason: str
+
+
+class Listed(TypedDict):
+    """An item in a list, with its title and categories where they are known."""
+
+    item: str
+    title: NotRequired[str]
+    categories: NotRequired[list[str]]
 
 
 class Because(TypedDict):
@@ -56,10 +74,9 @@ class Because(TypedDict):
     friends: int
 
 
-class Recommendation(TypedDict):
+class Recommendation(Listed):
     """`score` orders the list, `stars` is the predicted rating, `source` is `neighbors` or a fallback."""
 
-    item: str
     score: float
     stars: float
     source: str
@@ -137,16 +154,16 @@ class Profile(TypedDict):
 
 
 class Reviews(TypedDict):
-    """An item's reviews, best for the reader first."""
+    """A page of an item's reviews, best for the reader first, and how many it has in all."""
 
     item: str
+    total: int
     reviews: list[Review]
 
 
-class RelatedItem(TypedDict):
+class RelatedItem(Listed):
     """An item that the reviewers of another also reviewed."""
 
-    item: str
     score: float
 
 
@@ -155,6 +172,37 @@ class Related(TypedDict):
 
     item: str
     items: list[RelatedItem]
+
+
+class Found(TypedDict):
+    """The best matches first. `complete` is false while the search index is first being built."""
+
+    items: list[Listed]
+    complete: bool
+
+
+class ItemRecord(Listed):
+    """What is stored of an item.
+
+    `users` have done anything with it. Each counts once among the `ratings`, of which `starred` were given as stars
+    and the rest read from text. `spread` is their standard deviation, and `histogram` counts them from 1 to 5 stars.
+    """
+
+    description: NotRequired[str]
+    url: NotRequired[str]
+    image: NotRequired[str]
+    aliases: NotRequired[list[str]]
+    lat: NotRequired[float]
+    lon: NotRequired[float]
+    hidden: bool
+    users: int
+    ratings: int
+    starred: int
+    reviews: int
+    visits: int
+    mean: float | None
+    spread: float | None
+    histogram: list[int]
 
 
 def dated_list(user: str, method: Method, items: list[Recommendation]) -> Recommendations:

@@ -9,6 +9,8 @@ from streamer.events.fields import MAX_K, Id, Latitude, Longitude, Text
 from streamer.events.values import plain
 
 MAX_OFFSET = 10_000
+MAX_FOUND = 100
+MAX_SEARCH_CHARS = 256
 
 
 def _several(value: Any) -> Any:
@@ -21,6 +23,7 @@ def _pair(value: Any) -> Any:
     return value
 
 
+SearchText = Annotated[str, Field(max_length=MAX_SEARCH_CHARS, description="What was typed so far.")]
 Ids = Annotated[tuple[Id, ...], Field(max_length=10_000), BeforeValidator(_several)]
 Place = Annotated[
     tuple[Latitude, Longitude],

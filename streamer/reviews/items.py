@@ -10,6 +10,7 @@ import numpy as np
 from streamer.reviews.authors import Authors
 from streamer.reviews.cache import Cache, cached
 from streamer.reviews.encoders.base import Encoder
+from streamer.reviews.merit import merits
 from streamer.reviews.source import Key, ReviewSource, StoredPost
 from streamer.reviews.voters import VoteMatrix, share
 from streamer.reviews.votes import Votes
@@ -82,6 +83,13 @@ class Items:
 
     def author_vectors(self, of: Candidates) -> np.ndarray:
         return self.derived("authors", of, lambda: self.authors.vectors([r.user for r in of.reviews]))
+
+    def merits(self, of: Candidates) -> np.ndarray:
+        def compute() -> np.ndarray:
+            newest = max(review.time for review in self.candidates(of.item).reviews or of.reviews)
+            return merits(of.reviews, self.source.confidences(of.item, [r.user for r in of.reviews]), newest)
+
+        return self.derived("merits", of, compute)
 
     def totals(self, of: Candidates) -> np.ndarray:
         """The votes for each review, above those against."""

@@ -1,13 +1,16 @@
 """Review ranking and related items over one source of posts, kept current as posts and votes change."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from streamer.events import ReviewMethod
 from streamer.events.answers import RelatedItem
+from streamer.reviews import merit, reasons
 from streamer.reviews.authors import Authors
-from streamer.reviews.blend import blend
+from streamer.reviews.blend import weighted
 from streamer.reviews.cache import Cache
 from streamer.reviews.empathy import empathy
 from streamer.reviews.encoders.base import Encoder, cosines
@@ -17,10 +20,18 @@ from streamer.reviews.readers import Readers
 from streamer.reviews.related import DECIMALS, related_items
 from streamer.reviews.source import Key, ReviewSource, StoredPost
 from streamer.reviews.vote_index import StoredVote
-from streamer.reviews.voters import SimilarVoters, predict_residuals
+from streamer.reviews.voters import PRIOR_VOTES, SimilarVoters, predict_residuals
 from streamer.reviews.votes import Votes
 
 CACHE_BYTES = 128 << 20
+
+
+class Ranked(NamedTuple):
+    """`reason` is worded only for the reviews that are shown."""
+
+    key: Key
+    score: float
+    reason: Callable[[], str]
 
 
 class Ranker:
@@ -53,18 +64,30 @@ class Ranker:
 
     def rank(
         self, item: str, reader: str | None, k: int, method: ReviewMethod, neighbors: Mapping[str, float]
-    ) -> list[tuple[Key, float]]:
-        """The `k` best reviews and their scores. `neighbors` weighs those who rate as the reader does."""
+    ) -> list[Ranked]:
+        """The `k` best reviews. `neighbors` weighs those who rate as the reader does."""
         sets = [self.items.candidates(item)]
         if not sets[0].whole and method != "votes" and (trusted := self._trusted(reader, neighbors)):
             sets.append(self.items.left_out(item, *trusted))
         best = []
         for some in sets:
             if some.reviews:
-                scores = self._scores(some, reader, method, neighbors).round(DECIMALS) + 0.0  # never -0.0
-                rows = np.argsort(-scores, kind="stable")[:k]
-                best += [(some.reviews[row].identity(), float(scores[row])) for row in rows.tolist()]
-        return sorted(best, key=lambda pair: (-pair[1], by_id(pair[0])))[:k]
+                parts = self._parts(some, reader, method, neighbors)
+                scores = np.sum(list(parts.values()), axis=0).round(DECIMALS) + 0.0  # never -0.0
+                for row in np.argsort(-scores, kind="stable")[:k].tolist():
+                    reason = partial(self._reason, some, row, method, parts)
+                    best.append(Ranked(some.reviews[row].identity(), float(scores[row]), reason))
+        return sorted(best, key=lambda ranked: (-ranked.score, by_id(ranked.key)))[:k]
+
+    def _reason(self, of: Candidates, row: int, method: ReviewMethod, parts: dict[str, np.ndarray]) -> str:
+        own = {name: part.item(row) for name, part in parts.items()}
+        if method == "empathy":
+            return reasons.by_empathy(round(own["empathy"], DECIMALS))
+        up, down = self.items.totals(of)[:, row].tolist()
+        if method == "votes":
+            return reasons.by_votes(up, down)
+        detail, _, recency = self.items.merits(of)[:, row].tolist()
+        return reasons.by_default(own, up, down, detail, recency)
 
     def related(self, item: str, reader: str | None, k: int) -> list[RelatedItem]:
         return related_items(self._source, item, reader, self.trust(reader), k)
@@ -80,16 +103,17 @@ class Ranker:
         trusted = [author for author, value in self.trust(reader).items() if value > 0]
         return list(dict.fromkeys([*trusted, *neighbors]))
 
-    def _scores(
+    def _parts(
         self, of: Candidates, reader: str | None, method: ReviewMethod, neighbors: Mapping[str, float]
-    ) -> np.ndarray:
+    ) -> dict[str, np.ndarray]:
+        """What adds up to each review's score."""
         if method == "votes":
-            return self.items.totals(of)[0].astype(float)
+            return {"votes": self.items.totals(of)[0].astype(float)}
         if method == "default":
-            return blend(self._signals(of, reader, neighbors))
+            return weighted(self._signals(of, reader, neighbors))
         if reader is None or not self.readers.has_voted(reader):
-            return np.zeros(len(of.reviews))
-        return self.items.derived(("empathy", reader), of, lambda: self._empathy(of, reader))
+            return {"empathy": np.zeros(len(of.reviews))}
+        return {"empathy": self.items.derived(("empathy", reader), of, lambda: self._empathy(of, reader))}
 
     def _empathy(self, of: Candidates, reader: str, *, relative: bool = False) -> np.ndarray:
         trust = self.readers.trust(reader)
@@ -105,7 +129,9 @@ class Ranker:
         index, matrix = self.votes.index, self.items.matrix(of)
         heaviest = max(neighbors.values(), default=0) or 1
         closeness = {user: weight / heaviest for user, weight in neighbors.items()}
-        signals = {"share": matrix.shares, "neighbor": _by_author(of, closeness)}
+        unvoted = PRIOR_VOTES / (PRIOR_VOTES + self.items.totals(of).sum(axis=0))
+        merited = unvoted * ((merit.WEIGHTS[:, None] * self.items.merits(of)).sum(axis=0) - 0.5)
+        signals = {"share": matrix.shares, "merit": merited, "neighbor": _by_author(of, closeness)}
         if reader is not None and self.readers.has_voted(reader):
             rows = self.items.derived(("personal", reader), of, lambda: self._personal(of, reader))
             signals.update(zip(("empathy", "similarity", "author", "own"), rows, strict=True))

@@ -18,6 +18,7 @@ class StoredPost(Protocol):
     id: str
     text: str
     helpful: int
+    time: int
 
     def identity(self) -> Key: ...
 
@@ -45,6 +46,9 @@ class ReviewSource(Protocol):
 
     def has_reviewed(self, item: str, users: Sequence[str]) -> list[bool]:
         """Whether each of these users has a review on the item."""
+
+    def confidences(self, item: str, users: Sequence[str]) -> list[float]:
+        """How sure each user's rating of the item is, from 0 to 1."""
 
     def audience(self, item: str, count: int) -> list[str]:
         """The newest people to have rated, visited or browsed an item."""

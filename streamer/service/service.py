@@ -16,7 +16,7 @@ from streamer.events import Event
 from streamer.service.metrics import Metrics
 from streamer.service.tasks import Tasks
 from streamer.service.trainer import Trainer
-from streamer.service.upkeep import keep_rescoring, keep_saving
+from streamer.service.upkeep import keep_rescoring, keep_saving, keep_searchable
 from streamer.store.facts import Fact, PostFact, ScorerFact
 
 _SLICE_RECORDS = 200
@@ -54,6 +54,7 @@ class Service(Tasks):
     async def start(self) -> None:
         await self.configure(self._settings)
         self.spawn(keep_rescoring(self.engine.upkeep, self))
+        self.spawn(keep_searchable(self.engine.item_search, self))
         self.spawn(keep_saving(self.engine.upkeep, self))
         self.spawn(self.trainer.run())
         self.ready = True

@@ -1,8 +1,9 @@
-"""The service's chores: scoring stored texts again, saving derived tables, and purging erased text."""
+"""The service's chores: scoring texts again, saving derived tables, indexing for search, and purging erased text."""
 
 import asyncio
 from time import monotonic
 
+from streamer.engine.items.search import ItemSearch
 from streamer.engine.upkeep import Upkeep
 from streamer.service.tasks import Tasks
 
@@ -17,6 +18,12 @@ _PURGE_REST = 9
 async def keep_rescoring(upkeep: Upkeep, tasks: Tasks) -> None:
     while True:
         await tasks.pace(upkeep.rescore(), share=0.5)
+        await asyncio.sleep(_TICK_SECONDS)
+
+
+async def keep_searchable(search: ItemSearch, tasks: Tasks) -> None:
+    while True:
+        await tasks.pace(search.catch_up(), share=0.25)
         await asyncio.sleep(_TICK_SECONDS)
 
 

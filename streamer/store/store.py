@@ -1,5 +1,6 @@
 """Facts at rest: reading them back, and writing a change together with the log offset that it came from."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -79,6 +80,8 @@ class Store:
         """The first offset of the log that is not applied yet."""
         self.ahead: int = self.tables.noted("ahead", LATEST if self.counts else UNDATED)
         """The latest time of any fact that was dated ahead of its arrival."""
+        self.items_mark: bytes | None = self.tables.noted("items mark")
+        """New with each write to `items`, so that a file derived from them can tell whether it missed one."""
         self.unfinished = Unfinished(self.tables)
 
     def _claim(self, log: str | None) -> None:
@@ -145,6 +148,9 @@ class Store:
         self.unfinished.stage(batch, change.added["deletions"])
         if erased := change.added["deletions"].values():
             batch.delete("neighbors", [each.user.encode() for each in erased if each.user and not each.post])
+        if change.added["items"] or change.removed["items"]:
+            self.items_mark = os.urandom(8)
+            batch.note("items mark", self.items_mark)
         batch.note("counts", self.counts)
         batch.note("ahead", self.ahead)
         if offset is not None:

@@ -11,7 +11,8 @@ from starlette.types import ASGIApp
 from streamer.errors import StreamerError
 from streamer.service import Service, UnavailableError
 from streamer.web import page
-from streamer.web.api import document, operations, reads, sample, writes
+from streamer.web.access import Access
+from streamer.web.api import document, items, operations, reads, sample, writes
 from streamer.web.api.answers import json_response
 from streamer.web.api.errors import error_response
 from streamer.web.guard import Guard
@@ -47,15 +48,16 @@ def api() -> FastAPI:
         },
         generate_unique_id_function=lambda route: route.name,
     )
-    for router in (reads.router, sample.router, writes.router, operations.router, operations.probes):
-        app.include_router(router)
+    for routes in (reads, items, sample, writes, operations):
+        app.include_router(routes.router)
+    app.include_router(operations.probes)
     page.mount(app)
     generate = app.openapi
     app.openapi = lambda: document.complete(generate())  # type: ignore[method-assign]
     return app
 
 
-def create_app(service: Service, api_key: str | None = None) -> ASGIApp:
+def create_app(service: Service, access: Access) -> ASGIApp:
     app = api()
     app.state.service = service
-    return Guard(app, service.metrics, api_key)
+    return Guard(app, service.metrics, access)

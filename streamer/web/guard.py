@@ -1,32 +1,31 @@
 """What every request passes first: who may ask, and how long the answer took."""
 
-import hmac
-import ipaddress
-from functools import lru_cache
+import logging
 from time import perf_counter
+from urllib.parse import quote
 
+from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from streamer.service.metrics import Metrics
+from streamer.web.access import Access, is_key, is_loopback, is_public_read
 from streamer.web.api.errors import HttpError, error_response
 
+log = logging.getLogger("streamer.access")
+
 _PROBES = ("/healthz", "/readyz")
-
-
-@lru_cache(maxsize=64)
-def is_loopback(host: str) -> bool:
-    """
-    >>> is_loopback("localhost"), is_loopback("::1"), is_loopback("0.0.0.0"), is_loopback("localhost.example")
-    (True, True, False, False)
-    """
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
+_LOGGED_PATH_CHARS = 1_000
 
 
 def _without_port(host: str) -> str:
     return host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+
+
+def _intended_method(scope: Scope) -> str:
+    """A browser's preflight asks on behalf of another method."""
+    if scope["method"] != "OPTIONS":
+        return scope["method"]
+    return dict(scope["headers"]).get(b"access-control-request-method", b"").decode("latin-1")
 
 
 class Guard:
@@ -34,21 +33,32 @@ class Guard:
     own address: a page on another site is told by its Origin, or by its Host if it has rebound its name.
     """
 
-    def __init__(self, app: ASGIApp, metrics: Metrics, api_key: str | None) -> None:
+    def __init__(self, app: ASGIApp, metrics: Metrics, access: Access) -> None:
         self._app = app
         self._metrics = metrics
-        self._key = api_key.encode() if api_key else None
+        self._access = access
+        self._across_origins = CORSMiddleware(
+            self._answer,
+            allow_origins=access.origins,
+            allow_methods=["GET", "POST"],
+            allow_headers=["Authorization", "X-API-Key"],
+        )
 
-    def _refusal(self, path: str, headers: dict[bytes, bytes]) -> HttpError | None:
+    def _refusal(self, scope: Scope) -> HttpError | None:
+        path, headers, access = scope["path"], dict(scope["headers"]), self._access
         if path in _PROBES:
             return None
         holds_data = path.startswith("/v1/") or path == "/metrics"
-        if self._key:
+        if access.api_key:
             scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
             given = token.strip() if scheme.lower() == b"bearer" else headers.get(b"x-api-key", b"")
-            if holds_data and not hmac.compare_digest(given, self._key):
+            if not holds_data or is_key(given, access.api_key):
+                return None
+            if not is_key(given, access.read_key):
                 return HttpError(401, "send the API key as `Authorization: Bearer KEY`")
-            return None
+            scope["state"]["only_reads"] = True
+            allowed = is_public_read(scope["method"], path)
+            return None if allowed else HttpError(403, "the read key only reads lists, items and reviews")
         host = headers.get(b"host", b"localhost")
         if not is_loopback(_without_port(host.decode("latin-1"))):
             return HttpError(
@@ -64,13 +74,7 @@ class Guard:
             return await self._app(scope, receive, send)
         # Routes match the path as it was sent, so that %2F stays inside an id.
         scope["path"] = path = scope["raw_path"].decode("latin-1")
-        if refusal := self._refusal(path, dict(scope["headers"])):
-            response = error_response(refusal)
-            if refusal.status == 401:
-                response.headers["WWW-Authenticate"] = "Bearer"
-            self._metrics.requests.labels("guard", "refused").inc()
-            return await response(scope, receive, send)
-
+        scope["state"] = {"only_reads": False}
         started, status = perf_counter(), 500
 
         async def noting_status(message: Message) -> None:
@@ -78,9 +82,31 @@ class Guard:
             status = message.get("status", status)
             await send(message)
 
+        shared = self._access.origins and is_public_read(_intended_method(scope), path)
         try:
-            await self._app(scope, receive, noting_status)
+            await (self._across_origins if shared else self._answer)(scope, receive, noting_status)
         finally:
+            seconds = perf_counter() - started
             if path.startswith("/v1/") and (route := scope.get("route")):
                 outcome = "ok" if status < 400 else "refused" if status < 500 else "failed"
-                self._metrics.count_request(route.path, outcome, perf_counter() - started)
+                self._metrics.count_request(route.path, outcome, seconds)
+            if self._access.log and path not in _PROBES:
+                self._log(scope, status, seconds)
+
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if not (refusal := self._refusal(scope)):
+            return await self._app(scope, receive, send)
+        response = error_response(refusal)
+        if refusal.status == 401:
+            response.headers["WWW-Authenticate"] = "Bearer"
+        self._metrics.requests.labels("guard", "refused").inc()
+        return await response(scope, receive, send)
+
+    def _log(self, scope: Scope, status: int, seconds: float) -> None:
+        """The query is left out, as a mistaken client may put a key there. The path stays percent-encoded."""
+        path = scope["path"]
+        for key in filter(None, (self._access.api_key, self._access.read_key)):
+            path = path.replace(key, "KEY").replace(quote(key, safe=""), "KEY")
+        path = quote(path[:_LOGGED_PATH_CHARS], safe="/%:@,", encoding="latin-1")
+        client = scope["client"][0] if scope.get("client") else "-"
+        log.info("%s %s %s %d %.1f ms", client, scope["method"], path, status, seconds * 1000)

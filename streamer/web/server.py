@@ -13,9 +13,9 @@ import uvicorn
 
 from streamer.errors import StreamerError
 from streamer.service import Service
+from streamer.web.access import Access, is_loopback
 from streamer.web.app import create_app
 from streamer.web.connection import IDLE_SECONDS, Connection, Connections
-from streamer.web.guard import is_loopback
 
 log = logging.getLogger("streamer")
 
@@ -42,14 +42,14 @@ def listen(host: str, port: int, api_key: str | None) -> socket.socket:
         raise StreamerError(f"Cannot listen on port {port} of {host}: {error.strerror}.") from None
 
 
-async def serve(service: Service, listener: socket.socket, api_key: str | None) -> None:
+async def serve(service: Service, listener: socket.socket, access: Access) -> None:
     """On SIGTERM, answer the requests under way, then let the service drain. Raises what made it fail."""
     loop = asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, service.stopping.set)
     connections = Connections(service.metrics.requests.labels("connection", "refused").inc)
     config = uvicorn.Config(
-        create_app(service, api_key),
+        create_app(service, access),
         http=partial(Connection, connections),  # type: ignore[arg-type]
         lifespan="off",
         log_config=None,

@@ -85,11 +85,16 @@ def test_a_shortlist_keeps_the_helpful_the_voted_the_newest_and_the_trusted(shop
     monkeypatch.setattr(items, "SHORTLIST", 4)
     monkeypatch.setattr(items, "EXTRA", 2)
     shop.add(*(review(f"u{n}", "hit", time=1_600_000_000 + n, helpful=9 * (n == 1)) for n in range(60)))
-    assert "u2" not in shop.order("hit")
+
+    def shortlist(reader=None):
+        return [ranked.key[0] for ranked in shop.ranking.ranker.rank("hit", reader, 100, "default", {})]
+
+    assert "u2" not in shortlist()
     shop.add(vote("someone", "u2/hit"), review("u3", "other"), vote("reader", "u3/other"))
-    listed = shop.order("hit")
+    listed = shortlist()
     assert listed[:2] == ["u1", "u2"]
     assert {"u58", "u59"} <= set(listed)
     assert "u3" not in listed
-    assert "u3" in shop.order("hit", "reader")
+    assert "u3" in shortlist("reader")
     assert len(listed) <= 4 + 2 + 2
+    assert shop.order("hit")[: len(listed)] == listed

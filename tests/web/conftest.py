@@ -35,10 +35,15 @@ def shared(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def locked(tmp_path_factory):
-    """A server with an API key, its `key`, and no data."""
-    key = secrets.token_hex()
-    with started(tmp_path_factory, api_key=key) as server:
-        server.key = key
+    """A server with an API key, its `key`, a `read_key` that shop.example may use, and an access log."""
+    key, read_key = secrets.token_hex(), secrets.token_hex()
+    env = {
+        "STREAMER_READ_KEY": read_key,
+        "STREAMER_CORS_ORIGIN": "https://Shop.example/",
+        "STREAMER_ACCESS_LOG": "1",
+    }
+    with started(tmp_path_factory, api_key=key, env=env) as server:
+        server.key, server.read_key = key, read_key
         yield server
 
 

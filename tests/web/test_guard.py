@@ -10,9 +10,9 @@ import httpx
 import pytest
 
 from streamer.errors import StreamerError
-from streamer.web import listen
+from streamer.web import Access, listen
 from streamer.web.app import api
-from tests.support.basics import PATIENCE
+from tests.support.basics import PATIENCE, eventually
 from tests.web.sending import rated
 
 DATA_ROUTES = [
@@ -55,6 +55,66 @@ def test_the_key_is_taken_from_either_header_under_any_host_name(locked):
         200
     }
     assert statuses(locked, {"X-API-Key": locked.key}, reads) == {200}
+
+
+def test_the_read_key_gets_lists_items_and_reviews_and_nothing_else(locked):
+    key = {"X-API-Key": locked.read_key}
+    allowed = {path for method, path in DATA_ROUTES if statuses(locked, key, [(method, path)]) != {403}}
+    assert allowed - {"/v1/trending", "/v1/recommendations"} == {
+        "/v1/users/x/recommendations",
+        *(f"/v1/items{rest}" for rest in ("", "/x", "/x/reviews", "/x/similar")),
+    }
+    others = [("POST", "/v1/items"), ("DELETE", "/v1/items/x"), ("GET", "/v1/users/x%2Frecommendations")]
+    assert statuses(locked, key, others) == {403}
+
+
+def test_the_read_key_does_not_see_a_hidden_item(locked):
+    locked.post("/v1/items", {"item": "draft", "title": "Unreleased", "hidden": True})
+    assert locked.get("/v1/items/draft")["hidden"]
+    assert statuses(locked, {"X-API-Key": locked.read_key}, [("GET", "/v1/items/draft")]) == {404}
+    locked.http.delete("/v1/items/draft")
+
+
+@pytest.mark.parametrize(
+    ("origin", "method", "path", "shared_with"),
+    [
+        ("https://shop.example", "GET", "/v1/items?q=a", "https://shop.example"),
+        ("https://other.example", "GET", "/v1/items?q=a", None),
+        ("https://shop.example", "GET", "/v1/status", None),
+        ("https://shop.example", "POST", "/v1/items", None),
+    ],
+)
+def test_only_reads_are_shared_and_only_with_the_named_site(locked, origin, method, path, shared_with):
+    asking = {"Access-Control-Request-Method": method, "Access-Control-Request-Headers": "authorization"}
+    preflight = httpx.options(locked.url + path, headers={"Origin": origin, **asking}, trust_env=False)
+    answer = locked.http.request(method, path, headers={"Origin": origin})
+    assert (preflight.status_code == 200) == bool(shared_with)
+    assert {each.headers.get("access-control-allow-origin") for each in (preflight, answer)} == {shared_with}
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ((None, "r"), "STREAMER_API_KEY"),
+        (("k", "k"), "the same"),
+        (("k", None, ["*"]), "STREAMER_READ_KEY"),
+        (("k", "r", ["shop.example"]), "such as https://"),
+        (("k", "r", ["https://shop.example/page"]), "such as https://"),
+    ],
+)
+def test_access_settings_that_would_mislead_are_refused(settings, cause):
+    with pytest.raises(StreamerError, match=cause):
+        Access(*settings)
+
+
+def test_the_access_log_has_one_line_a_request_and_no_key(locked, shared):
+    statuses(locked, {}, [("GET", f"/v1/items/{locked.read_key}?key={locked.key}")])
+    locked.get("/v1/items/a%0Aforged%1B/reviews")
+    eventually(lambda: "127.0.0.1 GET /v1/items/a%0Aforged%1B/reviews 200 " in locked.output)
+    assert "GET /v1/items/KEY 401 " in locked.output
+    assert locked.key not in locked.output and locked.read_key not in locked.output
+    shared.status()
+    assert "/v1/status" not in shared.output
 
 
 def test_the_key_reaches_no_log_metric_or_answer(server):

@@ -1,5 +1,7 @@
 """Takes erased text out of RocksDB's files. A deleted row stays in them until they are compacted."""
 
+from collections.abc import Callable
+
 from streamer.store.codec import key_prefix
 from streamer.store.store import Change
 from streamer.store.tables import LAST_KEY, Batch, Tables
@@ -19,6 +21,8 @@ class Purge:
         self._tables = tables
         self.due = _covering(tables.noted("purge"))
         self._since_begun: Span | None = None
+        self.derived: list[Callable[[], None]] = []
+        """Each purges a file that is kept beside RocksDB's."""
 
     def stage(self, batch: Batch, change: Change) -> None:
         if deletions := change.added["deletions"].values():
@@ -34,6 +38,8 @@ class Purge:
     def run(self, span: Span) -> None:
         """Slow, and safe on another thread."""
         self._tables.purge(*span)
+        for purge in self.derived:
+            purge()
 
     def finish(self) -> None:
         """What was due at `begin` is off the disk."""

@@ -1,10 +1,11 @@
 """Ranks an item's reviews for a reader, and finds related items, from the current state."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import get_args
 
 from streamer.choices import EncoderName
 from streamer.engine.reviews.doc2vec import load_doc2vec
+from streamer.engine.reviews.remainder import Remainder
 from streamer.engine.reviews.source import StoredReviews
 from streamer.engine.state import State
 from streamer.errors import StreamerError
@@ -14,7 +15,9 @@ from streamer.rank import neighbors
 from streamer.reviews import Ranker, StoredVote, StreamEncoder
 from streamer.store.facts import PostFact, VoteFact
 from streamer.store.store import Change
-from streamer.units import SCALE
+from streamer.units import SCALE, iso_or_none
+
+_UNRANKED = "After the most helpful reviews, the rest follow from the newest"
 
 
 class ReviewRanking:
@@ -23,6 +26,7 @@ class ReviewRanking:
     def __init__(self, state: State) -> None:
         self._state = state
         self._source = StoredReviews(state.store, state.index)
+        self._remainder = Remainder(state.store, state.index)
         self.ranker = Ranker(self._source)
         self.ranker.votes_changed((), _stored(state.store.facts("votes")))
         self._last_neighbors: dict[str, dict[str, float]] = {}
@@ -38,23 +42,57 @@ class ReviewRanking:
 
     def _follow(self, change: Change) -> None:
         self._last_neighbors.clear()
+        self._remainder.follow(change)
         removed, added = change.removed, change.added
         self.ranker.posts_changed(removed["posts"].values(), added["posts"].values())
         if removed["votes"] or added["votes"]:
             self.ranker.votes_changed(_stored(removed["votes"].values()), _stored(added["votes"].values()))
 
-    def rank(self, item: str, reader: str | None, k: int, method: ReviewMethod) -> list[Review]:
-        """The item's `k` best reviews for this reader, or for anyone."""
+    def rank(
+        self, item: str, reader: str | None, k: int, method: ReviewMethod, offset: int = 0
+    ) -> list[Review]:
+        """A page of the item's reviews, the best for this reader, or for anyone, first."""
         _check("review method", method, get_args(ReviewMethod))
         self._forget_if_rescored()
         alike = self._neighbors(reader) if reader is not None and method == "default" else {}
-        best = self.ranker.rank(item, reader, k, method, alike)
-        posts = list(self._source.whole([key for key, _ in best]))
+        best = self.ranker.rank(item, reader, offset + k, method, alike)
+        page = [(key, score, reason()) for key, score, reason in best[offset:]]
+        if len(best) < offset + k and not self.ranker.items.candidates(item).whole:
+            rest = self._remainder.page(
+                item, {each.key for each in best}, max(offset - len(best), 0), k - len(page)
+            )
+            page += [(key, best[-1].score if best else 0.0, _UNRANKED) for key in rest]
+        posts = list(self._source.whole([key for key, _, _ in page]))
         self._state.scorers.score(posts)
+        helpful = self.ranker.votes.totals(posts)[0].tolist()
         return [
-            {"id": post.id, "user": post.user, "text": post.text, "stars": _stars(post), "score": score}
-            for post, (_, score) in zip(posts, best, strict=True)
+            {
+                "id": post.id,
+                "user": post.user,
+                "text": post.text,
+                "stars": _stars(post),
+                "score": score,
+                "time": iso_or_none(post.time),
+                "source": "stars" if post.stars else "text",
+                "read": bool(post.stars or (post.score and post.score[-1])),
+                "helpful": up,
+                "vote": self._vote(reader, post),
+                "reason": reason,
+            }
+            for post, (_, score, reason), up in zip(posts, page, helpful, strict=True)
         ]
+
+    def _vote(self, reader: str | None, post: PostFact) -> int:
+        vote = self.ranker.votes.index.deciding(reader, post.id, post.item) if reader else None
+        return vote.value if vote else 0
+
+    def total(self, item: str) -> int:
+        candidates = self.ranker.items.candidates(item)
+        return len(candidates.reviews) if candidates.whole else self._remainder.total(item)
+
+    def count_in_steps(self, item: str) -> Iterator[None]:
+        if not self.ranker.items.candidates(item).whole:
+            yield from self._remainder.count(item)
 
     def _neighbors(self, reader: str) -> dict[str, float]:
         """The last reader's are kept until the next change, since one list asks about each of its items."""

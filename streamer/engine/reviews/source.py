@@ -11,6 +11,7 @@ from streamer.reviews import EXCERPT, Key
 from streamer.store.codec import pack
 from streamer.store.facts import PostFact
 from streamer.store.store import Store
+from streamer.units import SCALE
 
 MOST_POSTS, MOST_CHARS = 3_000, 10_000_000
 """What one call may read of an item."""
@@ -93,6 +94,9 @@ class StoredReviews:
 
     def has_reviewed(self, item: str, users: Sequence[str]) -> list[bool]:
         return self._have_text(users, [item] * len(users))
+
+    def confidences(self, item: str, users: Sequence[str]) -> list[float]:
+        return (self._index.get(users, [item] * len(users))["confidence"] / SCALE).tolist()
 
     def _have_text(self, users: Sequence[str], items: Sequence[str]) -> list[bool]:
         feedback = self._index.get(users, items)

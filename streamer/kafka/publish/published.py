@@ -32,8 +32,17 @@ def _code(item: str) -> int:
 
 
 def summary_of(method: str, items: Sequence[Recommendation]) -> bytes:
-    """A hash of the items, their order and their reasons; then a short code of each item."""
-    said = [(entry["item"], entry["source"], *entry["because"].values()) for entry in items]
+    """A hash of the items, their order, labels and reasons; then a short code of each item."""
+    said = [
+        (
+            entry["item"],
+            entry.get("title"),
+            entry.get("categories"),
+            entry["source"],
+            *entry["because"].values(),
+        )
+        for entry in items
+    ]
     codes = array("I", [_code(entry["item"]) for entry in items])
     return blake2b(pack((method, said)), digest_size=_DIGEST_BYTES).digest() + codes.tobytes()
 

@@ -11,7 +11,7 @@ _UNREADABLE = {
 }
 _ERRORS = {
     401: "The API key is missing or wrong.",
-    403: "The request comes from another site.",
+    403: "The request comes from another site, or the read key does not allow it.",
     404: "There is no such thing.",
     408: "The request arrives too slowly.",
     409: "The state does not allow this.",
@@ -50,6 +50,10 @@ def complete(document: dict[str, Any]) -> dict[str, Any]:
         for operation in operations.values():
             if body := operation.get("requestBody"):
                 components["schemas"] |= body["content"]["application/json"]["schema"].pop("$defs", {})
-    key = {"type": "http", "scheme": "bearer", "description": "Needed when the server has an API key."}
+    key = {
+        "type": "http",
+        "scheme": "bearer",
+        "description": "Needed when the server has an API key. Its read key gets only lists, items and reviews.",
+    }
     components["securitySchemes"] = {"key": key}
     return document | {"security": [{}, {"key": []}]}

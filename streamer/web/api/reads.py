@@ -7,7 +7,7 @@ from fastapi import Query, Response
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from streamer import events
-from streamer.events import Method, ReviewMethod
+from streamer.events import Method
 from streamer.events.answers import (
     AnswerLimit,
     Neighbors,
@@ -15,7 +15,6 @@ from streamer.events.answers import (
     Profile,
     Recommendations,
     Related,
-    Reviews,
     TextScore,
 )
 from streamer.events.fields import MAX_ID_BYTES, MAX_K, MAX_TEXT_CHARS, Id
@@ -62,10 +61,6 @@ class ReaderQuery(Parameters):
     k: int = Field(default=10, ge=1, le=MAX_K, description="How many.")
 
 
-class ReviewQuery(ReaderQuery):
-    method: ReviewMethod = "default"
-
-
 class Text(BaseModel):
     """A text to score."""
 
@@ -107,14 +102,6 @@ async def predict(
 ) -> Response:
     """The stars that a user is expected to give an item."""
     return json_response(service.engine.predict([(user, query.item)], query.method, query.tie_weight)[0])
-
-
-@router.get("/items/{item}/reviews", response_model=Reviews, summary="An item's reviews")
-async def reviews(service: ReadyService, item: PathId, query: Annotated[ReviewQuery, Query()]) -> Response:
-    """The best for the reader come first."""
-    answer = service.engine.reviews(item, query.reader, query.k, query.method)
-    limit = AnswerLimit("ask for fewer reviews")
-    return json_response({**answer, "reviews": [limit.count(review) for review in answer["reviews"]]})
 
 
 @router.get("/items/{item}/similar", response_model=Related, summary="Items related to this one")
