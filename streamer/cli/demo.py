@@ -67,8 +67,8 @@ def _print_examples(engine: "Engine", user: str) -> None:
     answer = engine.recommend(user, k=5)
     print_list(answer)
 
-    item = answer["items"][0]["item"]
-    print(f"The reviews of {item} that suit {user} best:")
+    item, title = answer["items"][0]["item"], answer["items"][0]["title"]
+    print(f"The reviews of {title} that suit {user} best:")
     print_rows(engine.reviews(item, user, k=3)["reviews"], ["stars", "user", "text"], as_json=False)
     print(f"\n{user} goes there and writes: {_TEXTS[0]}\n")
     engine.add([Post(user=user, item=item, text=_TEXTS[0])], sync=False)

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from streamer.events import Checkin, Event, Interaction, Item, Post, Vote
 from streamer.sample.phrases import DISHES, review
+from streamer.sample.places import describe
 
 _START = 1_735_689_600  # 2025-01-01
 _YEAR = 365 * 86_400
@@ -43,12 +44,9 @@ class Community:
         self._posts: deque[Post] = deque(maxlen=2000)
 
     def catalogue(self) -> list[Item]:
-        spread = self._rng.uniform
         return [
-            Item(
-                item=item, categories=[cuisine], lat=52 + spread(0, 0.1), lon=5 + spread(0, 0.1), time=_START
-            )
-            for item, cuisine in self._cuisine.items()
+            Item(item=item, time=_START, **describe(self._rng, cuisine, number // len(DISHES)))
+            for number, (item, cuisine) in enumerate(self._cuisine.items())
         ]
 
     def history(self, events: int, starred: float = 0.3) -> list[Event]:
