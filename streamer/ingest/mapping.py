@@ -3,19 +3,20 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from streamer.errors import RefusedError, StreamerError
 from streamer.events.actions import ACTION_FIELDS, is_about_an_action
-from streamer.events.fields import read_number
-from streamer.events.models import Checkin, Deletion
+from streamer.events.fields import Names, read_number
+from streamer.events.models import Checkin, Deletion, Item
 from streamer.folding import fold
-from streamer.ingest.names import names_of
+from streamer.ingest.names import ALIAS_FIELDS, names_of
 from streamer.settings import FieldSettings
 
 MAX_IGNORED_NAMES = 200
 _MOST_PLANS = 256
 _MOST_PLANNED_CHARS = 4_000
+_read_aliases = TypeAdapter(Names).validate_python
 
 
 class FieldMap:
@@ -30,6 +31,8 @@ class FieldMap:
         self._erases = model is Deletion
         has_action = model is Checkin and "action" not in self.mapping | self.fixed
         self._action_fields = ACTION_FIELDS if has_action else ()
+        has_aliases = model is Item and "aliases" not in self.mapping | self.fixed
+        self._alias_fields = ALIAS_FIELDS if has_aliases else ()
         self.ignored: set[str] = set()
         """The names of the fields that were met and not used."""
         for field in self.mapping | self.fixed:
@@ -65,7 +68,7 @@ class FieldMap:
         Only the best name counts, so `stars: null` is not filled from a `score` beside it.
         """
         spellings = _spellings(names)
-        fields = [*self.model.model_fields, *self._action_fields]
+        fields = [*self.model.model_fields, *self._action_fields, *self._alias_fields]
         pairs = [(field, name) for field in fields for name in self._candidates(field, spellings)[:1]]
         unused = set(names) - {name for _, name in pairs} - {path[0] for path in self._paths.values()}
         self.ignored.update(name[:80] for name in sorted(unused)[: MAX_IGNORED_NAMES - len(self.ignored)])
@@ -135,7 +138,21 @@ class FieldMap:
         for name in self._action_fields:
             if name in values and ("action" in values or not is_about_an_action(values[name])):
                 self.ignored.add(name)
+        if self._alias_fields:
+            self._gather_aliases(values)
         return values
+
+    def _gather_aliases(self, values: dict[str, Any]) -> None:
+        """A field such as `address` may be meant for something else, so what cannot be an alias is ignored."""
+        for name in self._alias_fields:
+            if (value := values.pop(name, None)) is None:
+                continue
+            try:
+                names = _read_aliases([value] if name == "address" else value)
+                if names:
+                    values["aliases"] = _read_aliases(values.get("aliases", [])) + names
+            except ValidationError:
+                self.ignored.add(name)
 
     def _rescaled(self, value: Any) -> Any:
         try:

@@ -32,6 +32,12 @@ _USUAL = {
     "post": "post_id review_id",
     "value": "vote",
     "title": "name",
+    "description": "desc product_description | overview",
+    "url": "link product_url permalink | website",
+    "image": "image_url image_link im_url img_url image_src | thumbnail",
+    "aliases": "alias aka other_names",
+    "handle": "handles",
+    "hashtag": "hashtags",
     "categories": "category genres tags",
     "category": "categories",
     "k": "limit",
@@ -39,6 +45,9 @@ _USUAL = {
     "lat": "latitude",
     "lon": "lng long longitude",
 }
+
+ALIAS_FIELDS = ("handle", "hashtag", "twitter", "instagram", "address")
+"""Each of these adds to an item's `aliases`."""
 
 _IN_ONE_MODEL = {
     ("Interaction", "user"): "from from_user from_id source source_id truster",

@@ -10,7 +10,7 @@ from streamer.events.actions import ACTION_FIELDS, action_named
 from streamer.files.source import Source
 from streamer.folding import fold
 from streamer.ingest.mapping import FieldMap
-from streamer.ingest.names import names_of
+from streamer.ingest.names import ALIAS_FIELDS, names_of
 from streamer.settings import FieldSettings, ReadOptions
 
 FRIENDS = "friends"
@@ -75,7 +75,7 @@ def tell_kind(
         Interaction: is_tie,
         Vote: {"user", "post", "value"} <= vote and not is_post,
         Item: "item" in item
-        and bool(item - {"item", "time"})
+        and bool(item - {"item", "time", *ALIAS_FIELDS})
         and not post & {"user", "text"}
         and not is_personal,
     }

@@ -31,11 +31,13 @@ from streamer.ingest.file.kinds import (
 )
 from streamer.ingest.file.scale import scale_fault
 from streamer.ingest.layout import Layout
+from streamer.ingest.names import ALIAS_FIELDS
 from streamer.settings import ReadOptions
 
 BATCH_BYTES = 16_000_000
 DATE_SEARCH_ROWS = 50_000
 
+_LISTS = {"categories", "aliases", "handle", "hashtag", "description", "image"}
 _HAS_CLOCK = re.compile(r":|\d{9}")
 _DUMP = re.compile(rb'(\xef\xbb\xbf)?\{\s*"streamer_dump"\s*:')
 
@@ -151,7 +153,7 @@ class Reader:
         columns = self._fields.columns(self._names)
 
         self._dates = Dates(options.time_format)
-        lists, top = {"to"} if self._friends else {"categories"}, options.scale[1] if options.scale else 5
+        lists, top = {"to"} if self._friends else _LISTS, options.scale[1] if options.scale else 5
         self._cleaner = cache(Cleaners(opened.delimiter, self._dates, lists, top).cleaner)
         self._cells = [(field, self._names.index(name), self._cleaner(field)) for field, name in columns]
         self._describe(dict(columns), opened.sample)
@@ -195,6 +197,10 @@ class Reader:
         for field in ACTION_FIELDS:
             if (name := self.columns.pop(field, None)) and any(action_named(row.get(name)) for row in sample):
                 self.columns.setdefault("action", name)
+        if aliases := [
+            self.columns.pop(field) for field in ("aliases", *ALIAS_FIELDS) if field in self.columns
+        ]:
+            self.columns["aliases"] = " and ".join(aliases)
         if self._clock:
             self.columns["time"] += f" and {self._clock}"
 

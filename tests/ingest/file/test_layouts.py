@@ -73,6 +73,22 @@ EXPORTS = {
         "movieId,title,genres\ni,Kettle,(no genres listed)",
         Item(item="i", title="Kettle"),
     ),
+    "described catalogue": (
+        "sku,name,desc,link,image_url,alias,Handle,address\n"
+        'i,Cafe,"Small, warm",/i,[\'/i.png\'],Caff|The Caf,\'@cafe,"1 Mill St, Ely"',
+        Item(
+            item="i",
+            title="Cafe",
+            description="Small, warm",
+            url="/i",
+            image="/i.png",
+            aliases=["Caff", "The Caf", "@cafe", "1 Mill St, Ely"],
+        ),
+    ),
+    "an address that is no alias": (
+        '{"item": "i", "title": "Cafe", "address": {"city": "Ely"}, "hashtags": ["#cafe"]}',
+        Item(item="i", title="Cafe", aliases=["#cafe"]),
+    ),
     "visits": ("user,venue,count\nu,i,2.0", Checkin(user="u", item="i", count=2)),
     "ties": ("from,to,type\na,b,Like", Interaction(user="a", to="b", kind="like")),
     "votes": ("voter,review_id,vote\nu,r,-1", Vote(user="u", post="r", value=-1)),
