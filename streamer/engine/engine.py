@@ -14,7 +14,8 @@ import numpy as np
 from streamer import rank
 from streamer.choices import EncoderName
 from streamer.engine import arguments
-from streamer.engine.items.records import is_stored, label, record_of
+from streamer.engine.items.labels import Labels
+from streamer.engine.items.records import is_stored, record_of
 from streamer.engine.items.search import ItemSearch
 from streamer.engine.log import LogState
 from streamer.engine.models.converter import LearnedConverter
@@ -87,7 +88,8 @@ class Engine:
         self.scorers, self.untimed_deletions = state.scorers, state.untimed
         self.converter = LearnedConverter(state.store, state.scorers)
         self.log, self.upkeep = LogState(state.store), Upkeep(state.ratings, state.purge)
-        self.item_search = ItemSearch(state)
+        self._label = Labels(state)
+        self.item_search = ItemSearch(state, self._label)
         try:
             self.item_search.open()
             self._reviews = ReviewRanking(self._state)
@@ -167,7 +169,7 @@ class Engine:
         user, query = arguments.an_id("user", user), arguments.query(query, **options)
         limit = AnswerLimit("ask for fewer items or reviews")
         with self._open:
-            items = label(self._state.store, rank.recommend(self._state.index, user, query))
+            items = self._label(rank.recommend(self._state.index, user, query))
             for entry in items if query.reviews else ():
                 entry["reviews"] = self._reviews.rank(entry["item"], user, query.reviews, "default")
                 if limited:
@@ -218,7 +220,7 @@ class Engine:
         item = arguments.an_id("item", item)
         with self._open:
             related = self._reviews.related(item, *_reader_and_k(reader, k))
-            return {"item": item, "items": label(self._state.store, related)}
+            return {"item": item, "items": self._label(related)}
 
     def item(self, item: AnyId) -> ItemRecord | None:
         """An item's description, counts and stars, or None if nothing is stored of it."""
@@ -309,7 +311,7 @@ class Engine:
         """A list's items, and the names and statistics of the heaviest neighbours behind it."""
         index = self._state.index
         items, neighbors = rank.recommend_with_neighbors(index, user, query, most)
-        label(self._state.store, items)
+        self._label(items)
         return items, [index.user_ids[number] for number in neighbors["user"].tolist()], neighbors
 
     def sizes(self) -> Sizes:

@@ -31,6 +31,7 @@ def by_default(signals: Mapping[str, float], up: int, down: int, detail: float, 
         return "You found this reviewer helpful before"
     if up + down:
         return by_votes(up, down)
-    length = "detailed " if detail >= 0.7 else "short " if detail < 0.4 else ""
-    age = "among the newest" if recency >= 0.8 else "among the older ones" if 0 < recency < 0.5 else ""
-    return f"A {length}review{', ' * bool(age)}{age}, with no votes yet"
+    if merits := ["detailed"] * (detail >= 0.7) + ["among the newest"] * (recency >= 0.8):
+        return f"No votes yet, but it is {' and '.join(merits)}"
+    faults = ["short"] * (detail < 0.4) + ["among the older ones"] * (0 < recency < 0.5)
+    return f"No votes yet, and it is {' and '.join(faults)}" if faults else "No votes yet"

@@ -71,6 +71,6 @@ def test_a_review_says_when_where_its_stars_are_from_and_why_it_stands_there(eng
     assert said(None, "reason") == {
         "a": ["3 readers found it helpful"],
         "b": ["0 of 1 reader found it helpful"],
-        "c": ["A short review, among the newest, with no votes yet"],
+        "c": ["No votes yet, but it is among the newest"],
     }
     assert said(None, "time")["a"][0].startswith("2023-11-14T22:13:20")

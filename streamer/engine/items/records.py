@@ -1,18 +1,16 @@
-"""An item's own record, and the title and categories that it carries in a list."""
+"""What is stored of an item, and its record as an answer."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from streamer.engine.state import State
-from streamer.events.answers import ItemRecord, Listed
+from streamer.events.answers import ItemRecord
 from streamer.index import STARS, TEXT, Index
 from streamer.store.codec import pack
 from streamer.store.store import Store
 from streamer.units import SCALE
-
-Entry = TypeVar("Entry", bound=Listed)
 
 
 def fields_of(store: Store, items: Sequence[str], *names: str) -> list[dict[str, Any]]:
@@ -25,17 +23,6 @@ def fields_of(store: Store, items: Sequence[str], *names: str) -> list[dict[str,
             if fact:
                 found[at // len(names)][fact.field] = getattr(fact, fact.field)
     return found
-
-
-def label(store: Store, entries: list[Entry]) -> list[Entry]:
-    """Give each entry of a list its item's title and categories, where they are known. Returns the list."""
-    described = fields_of(store, [entry["item"] for entry in entries], "title", "categories")
-    for entry, fields in zip(entries, described, strict=True):
-        if title := fields.get("title"):
-            entry["title"] = title
-        if categories := fields.get("categories"):
-            entry["categories"] = list(categories)
-    return entries
 
 
 def audience_sizes(index: Index, items: Sequence[str]) -> list[int]:

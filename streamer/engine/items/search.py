@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from time import monotonic
 
 from streamer.engine.items.busiest import Busiest
+from streamer.engine.items.labels import Labels
 from streamer.engine.items.names import Names
-from streamer.engine.items.records import audience_sizes, is_stored, label
+from streamer.engine.items.records import audience_sizes, is_stored
 from streamer.engine.items.review_words import ReviewWords
 from streamer.engine.items.word_index import CANDIDATES
 from streamer.engine.items.words import words
@@ -19,8 +20,8 @@ _PATIENCE_BUILDING, _PATIENCE = 5.0, 0.05  # seconds
 class ItemSearch:
     """Follows `state`, and like it belongs to one thread at a time. The parts in memory wait until needed."""
 
-    def __init__(self, state: State) -> None:
-        self._state = state
+    def __init__(self, state: State, label: Labels) -> None:
+        self._state, self._label = state, label
         self._names = Names(state.store)
         self._busiest: Busiest | None = None
         self._review_words: ReviewWords | None = None
@@ -80,7 +81,7 @@ class ItemSearch:
         for item in dict.fromkeys(items):  # the file may be ahead of a snapshot, or behind during a purge
             if len(found) < k and is_stored(state, item) and not state.index.is_hidden(item):
                 found.append({"item": item})
-        return {"items": label(state.store, found), "complete": complete}
+        return {"items": self._label(found), "complete": complete}
 
     def _by_name(self, typed: Sequence[str]) -> list[str]:
         """Whole words first, then titles that start as the text does, then the busiest, then the shortest."""

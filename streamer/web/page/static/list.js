@@ -40,7 +40,9 @@ function openItem(item) {
 }
 
 const entry = (each) =>
-  h("li", h("div", link("item ", each.item, openItem), h("p.quiet", reason(each))), stars(each.stars));
+  h("li",
+    h("div", each.title ? [h("bdi", each.title), " "] : false, link("item ", each.item, openItem), h("p.quiet", reason(each))),
+    stars(each.stars));
 
 const neighborRow = ({ user, overlap, similarity, tie, weight }) => [
   link("user ", user, (id) => choose("user", id)),

@@ -6,9 +6,7 @@ import { byId, draw, h, notice, panel, stars } from "./dom.js";
 
 const SHOWN = 50;
 const box = byId("reviews");
-const cast = new Map(); // the votes cast on this page, so that a second press withdraws one
 
-const ballot = (reader, item, id) => JSON.stringify([reader, item, id]);
 const identity = (review) => JSON.stringify([review.user, review.id]);
 
 async function load() {
@@ -16,7 +14,7 @@ async function load() {
   if (item === null) return null;
   const method = byId("review-method").value;
   const { reviews } = await get("items/{item}/reviews", { item, reader, method, k: SHOWN });
-  return { item, reader, reviews: reviews.map((each) => ({ ...each, vote: cast.get(ballot(reader, item, each.id)) })) };
+  return { item, reader, reviews };
 }
 
 function say(style, ...text) {
@@ -43,7 +41,6 @@ async function vote({ item, reader }, review, from, value) {
     say("span.error", `The vote failed. ${error.message}`);
     return;
   }
-  cast.set(ballot(reader, item, review.id), value);
   const after = await sliding(update);
   if (!after) return;
   const to = after.reviews.findIndex((each) => identity(each) === identity(review));
@@ -63,6 +60,7 @@ function row(data, review, place) {
   return h("li", { "data-review": identity(review) },
     h("div",
       h("p.text", { dir: "auto" }, review.text),
+      h("p.quiet", review.reason),
       h("div.byline",
         h("bdi.quiet", review.user),
         own ? h("span.quiet", "their own") : data.reader !== null && [button("Agree", 1), button("Disagree", -1)])),

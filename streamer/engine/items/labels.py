@@ -1,0 +1,46 @@
+"""The title and categories that an item carries in a list."""
+
+from typing import Any, TypeVar
+
+from streamer.engine.items.records import fields_of
+from streamer.engine.state import State
+from streamer.events.answers import Listed
+from streamer.store.store import Change
+
+Entry = TypeVar("Entry", bound=Listed)
+
+_MOST_BYTES = 32 << 20
+_ENTRY_BYTES, _NAME_BYTES = 400, 60
+
+
+class Labels:
+    """Call it with any list. It remembers, since reading them from the store would add a fifth to a list's time."""
+
+    def __init__(self, state: State) -> None:
+        self._store = state.store
+        self._known: dict[str, dict[str, Any]] = {}
+        self._bytes = 0
+        state.listeners.append(self._follow)
+
+    def _follow(self, change: Change) -> None:
+        for fact in change.touched("items"):
+            self._known.pop(fact.item, None)
+
+    def __call__(self, entries: list[Entry]) -> list[Entry]:
+        """Give each entry its item's title and categories, where they are known. Returns the list."""
+        if self._bytes > _MOST_BYTES:
+            self._known, self._bytes = {}, 0
+        if missing := [entry["item"] for entry in entries if entry["item"] not in self._known]:
+            for item, fields in zip(
+                missing, fields_of(self._store, missing, "title", "categories"), strict=True
+            ):
+                self._known[item] = fields
+                names = fields.get("title", ""), *fields.get("categories", ())
+                self._bytes += _ENTRY_BYTES + sum(_NAME_BYTES + len(name) for name in names)
+        for entry in entries:
+            fields = self._known[entry["item"]]
+            if title := fields.get("title"):
+                entry["title"] = title
+            if categories := fields.get("categories"):
+                entry["categories"] = list(categories)
+        return entries
