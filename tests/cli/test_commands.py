@@ -1,5 +1,6 @@
 import csv
 import json
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -158,6 +159,21 @@ def test_a_deletion_that_names_a_post_by_id_erases_only_that_post(run):
     run("import gone.csv --kind deletion")
     assert "1 of them had no effect" in run("import posts.csv").err
     assert [row["item"] for row in run("export ratings").rows] == ["b"]
+
+
+def test_items_are_searched_read_and_shown_by_title(run):
+    Path("items.csv").write_text("sku,name,description\na,Blue Kettle,Boils fast\nb,Teapot,\n")
+    Path("posts.csv").write_text("user,item,stars,text\nu,a,5,Great\nv,a,4,Good\nv,b,5,Lovely\n")
+    run("import items.csv posts.csv")
+    assert "Blue Kettle" in run("search blue ket").out
+    assert run("item a --json").rows[0].items() >= {"description": "Boils fast", "mean": 4.5}.items()
+    assert "Nothing is stored" in run("item c", status=1).err
+    assert "1 of 2 reviews" in run("reviews a --offset 1").err
+    assert "Teapot" in run("recommend u").out
+
+
+def test_the_version_is_printed(run):
+    assert run("--version").out == f"streamer {version('streamer')}\n"
 
 
 def test_refused_rows_never_replace_the_input(run):

@@ -1,5 +1,6 @@
 """The commands of the README and the guides, and the Python examples, run as they are written."""
 
+import json
 import os
 import re
 import shutil
@@ -14,7 +15,7 @@ from streamer import Engine
 from tests.support.basics import PATIENCE, ROOT, free_ports, missing
 from tests.support.broker import need_jars
 
-WITHOUT_KAFKA = "docs/first-result.md", "docs/guides/csv.md", "docs/guides/app.md"
+WITHOUT_KAFKA = "docs/first-result.md", "docs/guides/csv.md", "docs/guides/app.md", "docs/reference/api.md"
 WITH_KAFKA = "docs/guides/kafka.md", "docs/guides/running.md"
 
 
@@ -60,6 +61,19 @@ def test_ci_runs_the_readmes_test_command_and_no_block_goes_untested():
     assert re.search(r"&& (pytest.*?) +#", install)[1] in (ROOT / ".ci/run").read_text().splitlines()
     guides = {str(page.relative_to(ROOT)) for page in ROOT.glob("docs/guides/*.md")}
     assert guides <= {*WITHOUT_KAFKA, *WITH_KAFKA}
+
+
+def test_the_api_reference_has_an_example_of_every_route():
+    script = commands("docs/reference/api.md")
+    for path, operations in json.loads((ROOT / "schemas/openapi.json").read_text())["paths"].items():
+        url = re.sub(r"{\w+}", r"[\\w-]+", path.replace("/v1", r"\$v1"))
+        for method in operations:
+            shapes = {
+                "get": rf'-f "?\S*{url}(\?\S+)?$',
+                "post": rf"POST {url}$|{url} --json",
+                "delete": f"DELETE {url}$",
+            }
+            assert re.search(shapes[method], script, re.MULTILINE), (method, path)
 
 
 def test_the_guides_for_a_file_and_an_app_work_as_written(tmp_path):

@@ -195,7 +195,7 @@ def test_the_reference_shows_every_operation_and_sends_one_with_the_key_behind_a
     page.locator(".modal-ux input").fill(locked.key)
     page.locator(".modal-ux .authorize").click()
     page.locator(".modal-ux .btn-done").click()
-    for operation, field in (("Events-send_posts", "helpful"), ("Answers-recommend", "within_km")):
+    for operation, field in (("Events-send_posts", "Lovely coffee"), ("Answers-recommend", "within_km")):
         block = page.locator(f"#operations-{operation}")
         block.locator(".opblock-summary-control").click()
         expect(block).to_contain_text(field)

@@ -80,9 +80,22 @@ def test_what_crosses_a_real_workers_topics_fits_the_asyncapi_document(server, t
                 validator.validate(json.loads(record.value))
 
 
-def test_generated_requests_get_no_server_error_and_only_documented_answers(server, tmp_path):
+def test_examples_work_and_generated_requests_get_no_server_error_and_only_documented_answers(
+    server, tmp_path
+):
     worker, community = server().start(), Community(users=30, items=20)
     send_events(worker, [*community.catalogue(), *community.history(400)])
+    for path, operations in published("openapi.json")["paths"].items():
+        for method, operation in operations.items():
+            given = [each for each in operation.get("parameters", ()) if each["required"]]
+            ids, query = (
+                {e["name"]: e["example"] for e in given if e["in"] == at} for at in ("path", "query")
+            )
+            body = (
+                operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("example")
+            )
+            answer = worker.http.request(method, path.format(**ids), params=query, json=body)
+            assert answer.status_code == (409 if path.endswith("/train") else 200), (path, answer.text)
     command = [
         sys.executable,
         "-m",

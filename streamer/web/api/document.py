@@ -1,9 +1,11 @@
-"""The OpenAPI document: what FastAPI cannot see, which is bodies, errors and the API key."""
+"""The OpenAPI document: what FastAPI cannot see, which is bodies, errors, examples and the API key."""
 
 from typing import Any
 
 from pydantic import TypeAdapter
 from typing_extensions import TypedDict
+
+from streamer.web.api import examples
 
 _UNREADABLE = {
     "description": "The request is not HTTP, or its URL is over 65,535 bytes.",
@@ -46,10 +48,15 @@ def complete(document: dict[str, Any]) -> dict[str, Any]:
     """FastAPI's document, with the models of bodies and errors among its components, and the API key."""
     components = document["components"]
     components["schemas"]["Problem"] = TypeAdapter(Problem).json_schema()
-    for operations in document["paths"].values():
+    for path, operations in document["paths"].items():
         for operation in operations.values():
+            for parameter in operation.get("parameters", ()):
+                if parameter["required"]:
+                    parameter["example"] = examples.PARAMETERS[parameter["name"]]
             if body := operation.get("requestBody"):
-                components["schemas"] |= body["content"]["application/json"]["schema"].pop("$defs", {})
+                content = body["content"]["application/json"]
+                components["schemas"] |= content["schema"].pop("$defs", {})
+                content["example"] = examples.BODIES[path]
     key = {
         "type": "http",
         "scheme": "bearer",
