@@ -1,4 +1,4 @@
-"""implicit's ALS, EASE and a trending chart, each with its settings chosen within the training part."""
+"""implicit's ALS and EASE on a random split, each with its settings chosen within the training part."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -10,12 +10,10 @@ import numpy as np
 from peers_ratings import Settings, grid
 from scipy import linalg, sparse
 
-from streamer.evaluate.data import Data
 from streamer.evaluate.metrics import TOP, quality
 from streamer.evaluate.plan import Plan
-from streamer.evaluate.splits import Case, Replay, cases_of, likes, random_split, replay
+from streamer.evaluate.splits import Case, cases_of, likes, random_split
 from streamer.store.facts import PostFact
-from streamer.units import DAY
 
 SEARCH: dict[str, dict[str, list[Any]]] = {
     "EASE": {"input": ["all", "liked", "counts"], "regularization": [10, 40, 150, 600, 2500]},
@@ -28,9 +26,7 @@ SEARCH: dict[str, dict[str, list[Any]]] = {
 }
 FURTHER = {"ALS": [{"factors": 2}, {"regularization": 3, "alpha": 3}]}
 """The best of a grid may lie on its edge, so settings are then multiplied by these up to twice, if that helps."""
-REFITS = 10
-DECAY_DAYS = [1, 3, 7, 20, 60]
-_VALIDATION_USERS = 3_000
+VALIDATION_USERS = 3_000
 
 Scores = Callable[[np.ndarray], np.ndarray]
 """From the numbers of users to their score for every item."""
@@ -45,11 +41,16 @@ def _ease(matrix: sparse.csr_matrix, regularization: float) -> Scores:
     return lambda users: matrix[users] @ weights
 
 
-def _als(matrix: sparse.csr_matrix, **settings: Any) -> Scores:
+def fit_als(matrix: sparse.csr_matrix, **settings: Any) -> Any:
     from implicit.als import AlternatingLeastSquares
 
     model = AlternatingLeastSquares(**settings, iterations=15, random_state=0, num_threads=1, use_gpu=False)
     model.fit(matrix, show_progress=False)
+    return model
+
+
+def _als(matrix: sparse.csr_matrix, **settings: Any) -> Scores:
+    model = fit_als(matrix, **settings)
     return lambda users: model.user_factors[users] @ model.item_factors.T
 
 
@@ -94,25 +95,17 @@ class Known:
         return ask
 
 
-def _note_seen(seen: dict[str, set[str]], posts: Sequence[PostFact]) -> dict[str, set[str]]:
-    for post in posts:
-        seen.setdefault(post.user, set()).add(post.item)
-    return seen
-
-
-def _ndcg(cases: Sequence[Case], lists: Sequence[list[str]]) -> float:
-    return quality(cases, lists, catalogue=1).ndcg
-
-
 def _tester(
     train: Sequence[PostFact], cases: Sequence[Case], known: Known
 ) -> Callable[[str, Settings], float]:
-    seen = _note_seen({}, train)
+    seen: dict[str, set[str]] = {}
+    for post in train:
+        seen.setdefault(post.user, set()).add(post.item)
 
     def test(peer: str, settings: Settings) -> float:
         ask = known.lister(peer, settings)
         lists = {user: ask(user, seen.get(user, set())) for user in {case.user for case in cases}}
-        return _ndcg(cases, [lists[case.user] for case in cases])
+        return quality(cases, [lists[case.user] for case in cases], catalogue=1).ndcg
 
     return test
 
@@ -140,59 +133,6 @@ def on_split(peer: str, train: Sequence[PostFact], cases: Sequence[Case], plan: 
     """The peer's `figure`, its nDCG on the cases, and the `settings` that it chose."""
     inner = random_split(train, plan, "validation")
     settings = _choose(
-        peer, inner.train, cases_of(inner.test, replace(plan, max_users=_VALIDATION_USERS)), plan
+        peer, inner.train, cases_of(inner.test, replace(plan, max_users=VALIDATION_USERS)), plan
     )
     return {"figure": _tester(train, cases, Known(train, plan))(peer, settings), "settings": settings}
-
-
-def refitted(peer: str, history: Replay, plan: Plan) -> Settings:
-    """As `on_split`, refitted REFITS times along a replay. What a user has seen is always up to date."""
-    inner = replay(Data(history.past.posts), replace(plan, max_users=_VALIDATION_USERS))
-    settings = _choose(peer, inner.past.posts, [case for each in inner.moments for case in each.cases], plan)
-    posts, seen = list(history.past.posts), _note_seen({}, history.past.posts)
-    interval = sum(len(moment.posts) for moment in history.moments) / REFITS
-    due: float = len(posts)
-    cases: list[Case] = []
-    lists: list[list[str]] = []
-    for moment in history.moments:
-        if len(posts) >= due:
-            ask, due = Known(posts, plan).lister(peer, settings), due + interval
-        cases += moment.cases
-        lists += [ask(case.user, seen.get(case.user, set())) for case in moment.cases]
-        posts += moment.posts
-        _note_seen(seen, moment.posts)
-    return {"figure": _ndcg(cases, lists), "settings": settings}
-
-
-def _trending(history: Replay, days: float, plan: Plan) -> float:
-    """The nDCG of a live count of likes, in which one that is `days` old weighs 1/e."""
-    posts = [*history.past.posts, *(post for moment in history.moments for post in moment.posts)]
-    liked, items = likes(posts, plan), np.unique([post.item for post in posts])
-    numbers = {item: number for number, item in enumerate(items.tolist())}
-    heat, seen = np.full(len(items), -np.inf), {}
-
-    def add(some: Sequence[PostFact]) -> None:
-        _note_seen(seen, some)
-        good = [post for post in some if liked[post.user, post.item]]
-        if good:
-            np.logaddexp.at(
-                heat, [numbers[post.item] for post in good], [post.time / DAY / days for post in good]
-            )
-
-    add(history.past.posts)
-    cases, lists = [], []
-    for moment in history.moments:
-        chart = items[np.argsort(-heat, kind="stable")].tolist()
-        for case in moment.cases:
-            own = seen.get(case.user, set())
-            cases.append(case)
-            lists.append([item for item in chart[: TOP + len(own)] if item not in own])
-        add(moment.posts)
-    return _ndcg(cases, lists)
-
-
-def decayed_count(history: Replay, plan: Plan) -> Settings:
-    """As `refitted`, for a trending chart that owes nothing to the product's own settings."""
-    inner = replay(Data(history.past.posts), replace(plan, max_users=_VALIDATION_USERS))
-    days = max(DECAY_DAYS, key=lambda days: _trending(inner, days, plan))
-    return {"figure": _trending(history, days, plan), "settings": {"days": days}}

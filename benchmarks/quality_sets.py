@@ -1,10 +1,15 @@
 """The public data sets of the quality benchmark, read as `streamer evaluate` reads them."""
 
+import gzip
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import structs
+
 from streamer.evaluate.data import Data, gather
 from streamer.ingest.file import Reader, ReadOptions
+from streamer.units import SECOND
 
 _RATINGS = ["user", "item", "stars"]
 
@@ -45,3 +50,15 @@ def load(folder: Path, name: str) -> Data:
     files, min_item_ratings = SOURCES[name]
     readers = (Reader(folder / path, None, options, lambda _: None) for path, options in files.items())
     return gather((reader.batches() for reader in readers), min_item_ratings)
+
+
+def in_published_order(folder: Path, toys: Data) -> Data:
+    """Each rating keeps its day, and gains a second for each item before it in its user's published sequence."""
+    with gzip.open(folder / "amazon-toys/sequences.txt.gz", "rt") as lines:
+        places = {
+            (user, item): place for user, *items in map(str.split, lines) for place, item in enumerate(items)
+        }
+    posts = [
+        structs.replace(post, time=post.time + places[post.user, post.item] * SECOND) for post in toys.posts
+    ]
+    return replace(toys, posts=posts)
