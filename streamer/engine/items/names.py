@@ -21,6 +21,10 @@ MOST_WORDS = 200
 _LAYOUT = 1  # raise it when the words or the tables change
 _PREFIXES = 6
 _STEP_FACTS = 200
+_ADVICE = {
+    sqlite3.SQLITE_FULL: "No space left on its device, or on that of TMPDIR.",
+    sqlite3.SQLITE_CORRUPT: "Delete it, and it is built again.",
+}
 
 
 def entries_of(store: Store, items: Sequence[str]) -> dict[str, Entry | None]:
@@ -61,9 +65,8 @@ class Names:
         try:
             yield
         except sqlite3.Error as error:
-            raise StorageError(
-                f"Cannot use {self._path}: {error}. If it is damaged, delete it, and it is built again."
-            ) from None
+            advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "")
+            raise StorageError(f"Cannot use {self._path}: {error}. {advice}".strip()) from None
 
     def _connect(self) -> sqlite3.Connection:
         mode = "ro" if self._store.read_only else "rwc"
@@ -125,10 +128,14 @@ class Names:
     def _write(self, db: sqlite3.Connection) -> None:
         mark = self._mark  # before the items are taken, as `follow` sets it after adding them
         items = [self._changed.pop() for _ in range(len(self._changed))]
-        with self._reporting(), db:
-            if word_index.put(db, entries_of(self._store, items)):
-                note(db, holds_removed=True)
-            note(db, basis=[_LAYOUT, mark], next=self._next)
+        try:
+            with self._reporting(), db:
+                if word_index.put(db, entries_of(self._store, items)):
+                    note(db, holds_removed=True)
+                note(db, basis=[_LAYOUT, mark], next=self._next)
+        except BaseException:
+            self._changed.update(items)  # or a later write would record the mark without them
+            raise
 
     def matches(self, typed: Sequence[str]) -> dict[str, str]:
         with self._reporting():
