@@ -54,6 +54,8 @@ class ReadOptions(FieldSettings):
     time_format: str | None = None
     """A strptime pattern, or `%s` for epoch seconds."""
     delimiter: str | None = None
+    link: bool = False
+    """Whether a post or check-in with text may leave out its item."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The events that producers send. These models are the only definition of the input formats."""
 
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_serializer, model_validator
 
@@ -24,6 +24,13 @@ from streamer.events.fields import (
 )
 from streamer.events.values import plain
 
+NO_ITEM = "the record has no item"
+
+if TYPE_CHECKING:  # as typeshed's MaybeNone: a post that was made from a stored one always has its item
+    ItemOrNone = str | Any
+else:
+    ItemOrNone = Id | None
+
 
 class _FromPython(BaseModel):
     """In a call, NaN, NaT and pandas' NA count as left out. Not so in a deletion, which would then erase more."""
@@ -42,10 +49,13 @@ class _FromPython(BaseModel):
 
 
 class Post(_FromPython):
-    """A review or social post. It needs text or stars. A newer one with the same id is an edit."""
+    """A review or social post. It needs text or stars. A newer one with the same id is an edit.
+
+    With no `item`, it is about the items that its text names.
+    """
 
     user: Id
-    item: Id
+    item: ItemOrNone = None
     text: Text | None = None
     stars: Stars | None = None
     confidence: Confidence | None = None
@@ -55,6 +65,8 @@ class Post(_FromPython):
 
     @model_validator(mode="after")
     def _has_an_opinion(self) -> Self:
+        if self.item is None and self.text is None:
+            raise ValueError(NO_ITEM)
         if self.stars is None:
             if self.text is None:
                 raise ValueError("the post has neither text nor stars")
@@ -64,10 +76,10 @@ class Post(_FromPython):
 
 
 class Checkin(_FromPython):
-    """A visit, or another action on an item. With text it is rated like a post."""
+    """A visit, or another action on an item. With text it is rated like a post, and may leave out `item`."""
 
     user: Id
-    item: Id
+    item: ItemOrNone = None
     action: Annotated[Action, BeforeValidator(lambda word: action_named(word) or word)] = "visit"
     text: Text | None = None
     count: Count = 1
@@ -82,6 +94,12 @@ class Checkin(_FromPython):
                 if name in values and is_about_an_action(values[name]):
                     return values | {"action": values[name]}
         return values
+
+    @model_validator(mode="after")
+    def _has_an_item(self) -> Self:
+        if self.item is None and self.text is None:
+            raise ValueError(NO_ITEM)
+        return self
 
 
 class Interaction(_FromPython):
@@ -153,6 +171,12 @@ class Deletion(BaseModel):
 
 
 Event = Post | Checkin | Interaction | Vote | Item | Deletion
+
+
+def lacks_item(event: object) -> bool:
+    """Whether it is a post or check-in whose items have to be found in its text."""
+    return (type(event) is Post or type(event) is Checkin) and event.item is None
+
 
 MODELS: dict[Kind, type[Event]] = {
     "post": Post,

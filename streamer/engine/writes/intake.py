@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from streamer.engine.writes.stamps import Stamp
+from streamer.errors import RefusedError
 from streamer.events import Checkin, Deletion, Event, Interaction, Item, Post, Vote
+from streamer.events.models import NO_ITEM
 from streamer.store.codec import digest
 from streamer.store.facts import UNTIMED, DeletionFact, Fact, InteractionFact, ItemFact, PostFact, VoteFact
 from streamer.units import SCALE
@@ -21,6 +23,8 @@ def _occasion(time: int | None, stamp: Stamp) -> Any:
 
 def _post(event: Post, stamp: Stamp) -> Iterable[Fact]:
     user, item, text, time = event.user, event.item, event.text or "", event.time
+    if item is None:
+        raise RefusedError(NO_ITEM)
     stars = confidence = 0
     if event.stars is not None:
         stars = round(event.stars * SCALE)
@@ -33,6 +37,8 @@ def _post(event: Post, stamp: Stamp) -> Iterable[Fact]:
 
 def _checkin(event: Checkin, stamp: Stamp) -> Iterable[Fact]:
     user, item, text, time = event.user, event.item, event.text or "", event.time
+    if item is None:
+        raise RefusedError(NO_ITEM)
     count, action = event.count, event.action
     name = "checkin" if action == "visit" else action
     id_ = event.id or digest((name, user, item, text, count, _occasion(time, stamp))).hex()

@@ -90,7 +90,9 @@ def tell_kind(
     )
 
 
-def check_columns(source: Source, fields: FieldMap, names: Sequence[str], found: set[str]) -> None:
+def check_columns(
+    source: Source, fields: FieldMap, names: Sequence[str], found: set[str], link: bool
+) -> None:
     """Raises unless the file has the columns that its kind needs. `found` are the fields that it fills."""
     for field, name in fields.mapping.items():
         if field not in found and field not in fields.fixed:
@@ -98,12 +100,16 @@ def check_columns(source: Source, fields: FieldMap, names: Sequence[str], found:
     own = fields.model.model_fields
     needs = [[field] for field, info in own.items() if info.is_required()]
     needs = needs or [list(own) if fields.model is Deletion else list(own)[:1]]
+    if fields.model in (Post, Checkin):
+        needs.append(["item", "text"] if link else ["item"])
     if fields.model is Post:
         needs.append(["text", "stars"])
     for choices in needs:
         if not (found | set(fields.fixed)).intersection(choices):
             can_be_set = choices in (["user"], ["item"])
             same = f" or --set {choices[0]}=NAME if all rows have the same," if can_be_set else ""
+            if choices == ["item"] and "text" in found:
+                same += " or --link to find the items in the text,"
             raise source.fault(
                 f"has no column for {' or '.join(choices)} among {_listed(names)}: "
                 f"give --map {choices[0]}=COLUMN,{same} or --columns if it has no header."

@@ -16,6 +16,7 @@ from pydantic_core import to_jsonable_python
 from streamer.errors import RefusedError
 from streamer.events import Deletion, Interaction, Post
 from streamer.events.actions import ACTION_FIELDS, action_named
+from streamer.events.models import NO_ITEM, lacks_item
 from streamer.files.rows import Broken, Row
 from streamer.files.source import Rereadable, Source
 from streamer.ingest.file.ambiguity import Ambiguities
@@ -208,7 +209,7 @@ class Reader:
         source, fields, names = self._source, self._fields, self._names
         if names:
             found = {field for field, _, _ in self._cells}.union(*map(fields.followed, opened.sample))
-            check_columns(source, fields, names, found)
+            check_columns(source, fields, names, found, self._options.link)
         if opened.delimiter or opened.position:
             check_repeats(source, fields, names)
             if self.model is Deletion:
@@ -226,8 +227,10 @@ class Reader:
                 if self._friends:
                     friends = _several(values.get("to"))
                     yield from [read(values | {"to": friend}) for friend in friends]
+                elif lacks_item(event := read(values)) and not self._options.link:
+                    raise RefusedError(NO_ITEM)
                 else:
-                    yield read(values)
+                    yield event
             except RefusedError as error:
                 self._refuse(line, row, error)
             except DateOrderError as error:

@@ -12,6 +12,7 @@ from streamer.engine.models.scorers import Scorers
 from streamer.engine.writes.intake import facts_of
 from streamer.errors import RefusedError
 from streamer.events import Kind
+from streamer.events.models import NO_ITEM, lacks_item
 from streamer.ingest import Layout
 from streamer.ingest.decode import BinaryError
 from streamer.kafka.agents.arrivals import Arrivals
@@ -53,6 +54,8 @@ def score_records(
     for record in records:
         try:
             event, stamp = read_record(record, layout, clock)
+            if lacks_item(event):
+                raise RefusedError(NO_ITEM)
         except RefusedError as error:
             refused.append((record, error))
         else:
