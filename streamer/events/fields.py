@@ -21,6 +21,7 @@ _COMPACT_DATE = re.compile(r"(19|20)\d\d((0[1-9]|1[0-2])((0[1-9]|[12]\d|3[01])(\
 _BUILT_IN = frozenset({str, int, float, list, datetime})
 _LOADED = now() // SECOND
 _MILLISECONDS_FROM = 1e11  # as seconds this is the year 5138; as milliseconds, 1973
+_MICROSECONDS_FROM, _NANOSECONDS_FROM = 1e14, 1e17
 
 
 def read_id(value: Any) -> str:
@@ -48,7 +49,7 @@ def read_number(value: Any) -> float:
 
 
 def read_time(value: Any) -> int:
-    """Microseconds since the epoch, from ISO 8601 or from epoch seconds or milliseconds.
+    """Microseconds since the epoch, from ISO 8601 or from an epoch number whose size tells its unit.
 
     >>> read_time("2023-11-14 22:13:20") == read_time(1_700_000_000) == read_time("1700000000000")
     True
@@ -69,7 +70,10 @@ def read_time(value: Any) -> int:
         # Twelve digits that start with 19 or 20 are 1976 in milliseconds, or a date and a time of day.
         if not 3e7 < number < 1e11 and not 3e11 < number < 1e13 and _COMPACT_DATE.fullmatch(f"{number:.0f}"):
             raise ValueError("is ambiguous: write a date as 2014-02-28, or give epoch seconds")
-        micros = round(number * (SECOND if abs(number) < _MILLISECONDS_FROM else 1000))
+        if number >= _MICROSECONDS_FROM:
+            micros = int(number) // (1000 if number >= _NANOSECONDS_FROM else 1)
+        else:
+            micros = round(number * (SECOND if abs(number) < _MILLISECONDS_FROM else 1000))
     if micros > now() + DAY:
         raise ValueError("is more than a day in the future")
     if micros < EARLIEST:

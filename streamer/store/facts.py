@@ -33,7 +33,7 @@ class Fact(Struct, array_like=True, gc=False):
 
     time: Micros
     order: Annotated[int, Meta(ge=0, lt=-UNDATED)]
-    """Breaks a draw between times that the producer did not give: a Kafka offset or a file's row."""
+    """Breaks a draw between times: a Kafka offset or a file's row if there was no time, or a change's revision."""
     arrived: Micros
     """When the event reached the product. No part of identity or version."""
 
@@ -65,6 +65,8 @@ class PostFact(Fact, tag=1):
     score: Score | None = None
     """A cache, good while `scorer` is the current fingerprint. No part of identity or version."""
     action: Action = "visit"
+    source: str = ""
+    """The database table in which `id` is the key, if the post came as a change to one. No part of the version."""
 
     def __post_init__(self) -> None:
         if (self.stars or self.confidence) and (self.stars < SCALE or not self.confidence):
@@ -142,7 +144,7 @@ class ItemFact(Fact, tag=4):
 
 
 UNTIMED = 1
-"""The `order` of a deletion that was sent with no time. Any other has 0."""
+"""The `order` of a deletion that was sent with no time. Any other has 0, or the revision of a change."""
 RECEIPT = "receipt"
 """Starts the `row` of a deletion that only says when another arrived: then come its user, item, post and timestamp."""
 

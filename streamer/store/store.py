@@ -56,7 +56,7 @@ def _keys_to_delete(change: Change) -> Iterator[tuple[str, Iterable[bytes]]]:
         if removed:
             yield table, removed.keys() - change.added[table].keys()
     if posts := change.removed["posts"].values():
-        yield "post_ids", [post_id_key(post) for post in posts if post.text]
+        yield "post_ids", [post_id_key(post) for post in posts if post.text or post.source]
 
 
 class Store:
@@ -127,7 +127,7 @@ class Store:
         return facts, rows[size][0] if len(rows) > size else None
 
     def posts_with_id(self, post_id: str) -> list[PostFact]:
-        """The posts with text that go by this id."""
+        """The posts with text, or from a database table, that go by this id."""
         rows = self.tables.scan("post_ids", key_prefix(_KEY_WIDTH["post_ids"], post_id))
         return self.get("posts", [pack((*unpack(key)[1:], post_id)) for key, _ in rows])
 
@@ -142,9 +142,8 @@ class Store:
                 self.ahead = max(
                     [self.ahead, *[fact.time for fact in added.values() if fact.time > fact.arrived]]
                 )
-        batch.put(
-            "post_ids", [(post_id_key(post), b"") for post in change.added["posts"].values() if post.text]
-        )
+        posts = change.added["posts"].values()
+        batch.put("post_ids", [(post_id_key(post), b"") for post in posts if post.text or post.source])
         self.unfinished.stage(batch, change.added["deletions"])
         if erased := change.added["deletions"].values():
             batch.delete("neighbors", [each.user.encode() for each in erased if each.user and not each.post])

@@ -38,7 +38,7 @@ class StoredReviews:
             yield from self._store.get("posts", [pack(key) for key in keys[start : start + _PAGE]])
 
     def with_id(self, post_id: str) -> list[PostFact]:
-        return self._store.posts_with_id(post_id)
+        return [post for post in self._store.posts_with_id(post_id) if post.text]
 
     def by(self, author: str, count: int, chars: int) -> list[PostFact]:
         """One scan reads all of a light author. A prolific one is read item by item, from the newest."""
