@@ -14,6 +14,7 @@ import numpy as np
 from streamer import rank
 from streamer.choices import EncoderName
 from streamer.engine import arguments
+from streamer.engine.history import PastItem, history_of
 from streamer.engine.items.labels import Labels
 from streamer.engine.items.records import is_stored, record_of
 from streamer.engine.items.search import ItemSearch
@@ -34,6 +35,7 @@ from streamer.events.answers import (
     AnswerLimit,
     Found,
     ItemRecord,
+    Listed,
     Neighbors,
     Prediction,
     Profile,
@@ -295,6 +297,13 @@ class Engine:
 
     def has_user(self, user: str) -> bool:
         return self._state.index.has_user(user)
+
+    def history(self, user: str, k: int, offset: int) -> tuple[int, list[PastItem]]:
+        """On how many items a user has feedback, and a page of them: the newest first, rejected ones last."""
+        return history_of(self._state.index, user, k, offset)
+
+    def labels(self, items: Iterable[str]) -> list[Listed]:
+        return self._label([Listed(item=item) for item in items])
 
     def each_user(self) -> Iterable[str]:
         """In no order, and with no pause to sort them."""

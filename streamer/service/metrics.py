@@ -10,6 +10,7 @@ from prometheus_client.registry import Collector
 from streamer.engine import Change, Engine
 from streamer.events import MODELS
 from streamer.service.histogram import BatchHistogram
+from streamer.service.refusals import Refusals
 from streamer.units import SECOND, now
 
 
@@ -24,6 +25,7 @@ def seconds_since(micros: Sequence[int]) -> np.ndarray:
 class Metrics:
     def __init__(self, engine: Engine) -> None:
         self.registry = registry = CollectorRegistry()
+        self.refusals = Refusals()
         self.scoring = BatchHistogram(
             "streamer_scoring_seconds",
             "Time to validate and score one review: its batch's share.",
