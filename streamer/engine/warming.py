@@ -3,7 +3,7 @@
 from typing import get_args
 
 from streamer.engine.engine import Engine
-from streamer.events import Deletion, Interaction, Item, Method, Post, ReviewMethod, Vote
+from streamer.events import Deletion, Interaction, Item, Method, Post, Query, ReviewMethod, Vote
 
 
 def warm_up() -> None:
@@ -24,6 +24,7 @@ def warm_up() -> None:
             engine.recommend("u", method=method, category=["c"], near=(0, 0), exclude=["w"])
             engine.predict([("u", "v")], method)
             engine.neighbors("u", method)
+            engine.explain("u", "v", Query(method=method))
         for ranking in get_args(ReviewMethod):
             engine.reviews("a", "u", method=ranking)
         engine.similar("a", "u")
