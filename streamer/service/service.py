@@ -14,6 +14,7 @@ from streamer.engine.writes.stamps import Stamp, live_stamps
 from streamer.errors import StreamerError
 from streamer.events import Event
 from streamer.service.metrics import Metrics
+from streamer.service.recent import Recent
 from streamer.service.tasks import Tasks
 from streamer.service.trainer import Trainer
 from streamer.service.upkeep import keep_rescoring, keep_saving, keep_searchable
@@ -33,6 +34,7 @@ class Service(Tasks):
         self.engine = engine
         self.metrics = Metrics(engine)
         self.trainer = Trainer(engine.converter, self, self.metrics, self.configure)
+        self.recent = Recent(self.metrics)
         self._settings = list(settings)
         self._next_sync: asyncio.Task[None] | None = None
         self._syncing = asyncio.Lock()

@@ -1,12 +1,16 @@
-"""Who may ask what: the two keys, and the sites whose pages may read."""
+"""Who may ask what: the two keys, the pages' sessions, and the sites whose pages may read."""
 
 import hmac
 import ipaddress
 import re
+import time
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from streamer.errors import StreamerError
+
+SESSION_COOKIE = "streamer-session"
+_SESSION_SECONDS = 12 * 3600
 
 _READS = re.compile(
     r"GET /v1/(items(/[^/]+(/reviews|/similar)?)?|users/[^/]+/recommendations|trending)|POST /v1/recommendations"
@@ -61,3 +65,15 @@ class Access:
             raise StreamerError(
                 "--cors-origin needs a key that pages may hold. Set STREAMER_READ_KEY, and STREAMER_API_KEY."
             )
+
+    def new_session(self) -> str:
+        """Opens the pages, and nothing else, on every worker with this key. A browser never keeps the key itself."""
+        return self._session_until(str(int(time.time()) + _SESSION_SECONDS))
+
+    def is_session(self, given: str) -> bool:
+        end = given.partition(".")[0]
+        return is_key(given.encode(), self._session_until(end)) and int(end) > time.time()
+
+    def _session_until(self, end: str) -> str:
+        signature = hmac.new((self.api_key or "").encode(), f"session until {end}".encode(), "sha256")
+        return f"{end}.{signature.hexdigest()}"

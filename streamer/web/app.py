@@ -25,6 +25,8 @@ async def _plain_error(_: Request, error: Any) -> Response:
 
 
 async def _own_error(request: Request, error: StreamerError) -> Response:
+    if route := request.scope.get("route"):
+        request.app.state.service.metrics.refusals.add(f"{request.method} {route.path}", error)
     return error_response(UnavailableError(str(error)) if request.app.state.service.failure else error)
 
 
@@ -59,5 +61,5 @@ def api() -> FastAPI:
 
 def create_app(service: Service, access: Access) -> ASGIApp:
     app = api()
-    app.state.service = service
+    app.state.service, app.state.access = service, access
     return Guard(app, service.metrics, access)

@@ -5,10 +5,11 @@ from time import perf_counter
 from urllib.parse import quote
 
 from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from streamer.service.metrics import Metrics
-from streamer.web.access import Access, is_key, is_loopback, is_public_read
+from streamer.web.access import SESSION_COOKIE, Access, is_key, is_loopback, is_public_read
 from streamer.web.api.errors import HttpError, error_response
 
 log = logging.getLogger("streamer.access")
@@ -31,6 +32,8 @@ def _intended_method(scope: Scope) -> str:
 class Guard:
     """With an API key, data needs the key. With none, it goes only to programs and pages on this machine's
     own address: a page on another site is told by its Origin, or by its Host if it has rebound its name.
+
+    A page asks for the key itself, unless the request's state is `signed_in`.
     """
 
     def __init__(self, app: ASGIApp, metrics: Metrics, access: Access) -> None:
@@ -48,11 +51,16 @@ class Guard:
         path, headers, access = scope["path"], dict(scope["headers"]), self._access
         if path in _PROBES:
             return None
-        holds_data = path.startswith("/v1/") or path == "/metrics"
+        is_api = path.startswith("/v1/") or path == "/metrics"
         if access.api_key:
             scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
             given = token.strip() if scheme.lower() == b"bearer" else headers.get(b"x-api-key", b"")
-            if not holds_data or is_key(given, access.api_key):
+            if is_key(given, access.api_key):
+                scope["state"]["signed_in"] = True
+                return None
+            if not is_api:
+                session = HTTPConnection(scope).cookies.get(SESSION_COOKIE, "")
+                scope["state"]["signed_in"] = access.is_session(session)
                 return None
             if not is_key(given, access.read_key):
                 return HttpError(401, "send the API key as `Authorization: Bearer KEY`")
@@ -64,17 +72,20 @@ class Guard:
             return HttpError(
                 403, "the Host is not this machine's loopback; to serve other names, set an API key"
             )
-        foreign = headers.get(b"origin", b"http://" + host) != b"http://" + host
-        if holds_data and (foreign or headers.get(b"sec-fetch-site") in (b"cross-site", b"same-site")):
-            return HttpError(403, "requests from other sites are refused")
-        return None
+        scope["state"]["signed_in"] = True
+        foreign = headers.get(b"sec-fetch-site") in (b"cross-site", b"same-site")
+        if is_api:
+            foreign |= headers.get(b"origin", b"http://" + host) != b"http://" + host
+        elif scope["method"] == "GET" and headers.get(b"sec-fetch-mode") == b"navigate":
+            return None  # any site may link to a page
+        return HttpError(403, "requests from other sites are refused") if foreign else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         # Routes match the path as it was sent, so that %2F stays inside an id.
         scope["path"] = path = scope["raw_path"].decode("latin-1")
-        scope["state"] = {"only_reads": False}
+        scope["state"] = {"only_reads": False, "signed_in": False}
         started, status = perf_counter(), 500
 
         async def noting_status(message: Message) -> None:
@@ -100,6 +111,7 @@ class Guard:
         if refusal.status == 401:
             response.headers["WWW-Authenticate"] = "Bearer"
         self._metrics.requests.labels("guard", "refused").inc()
+        self._metrics.refusals.add("Any route", refusal)
         return await response(scope, receive, send)
 
     def _log(self, scope: Scope, status: int, seconds: float) -> None:

@@ -71,6 +71,7 @@ async def serve(service: Service, listener: socket.socket, access: Access) -> No
     answering = service.spawn(server.serve([listener]))
     starting = service.spawn(start())
     service.spawn(connections.watch())
+    service.spawn(service.recent.run())
     await service.stopping.wait()
     starting.cancel()
     server.should_exit = True

@@ -21,7 +21,7 @@ DATA_ROUTES = [
     for method in methods
     if path not in ("/healthz", "/readyz")
 ]
-OPEN_PATHS = ["/", "/docs", "/openapi.json", "/static/page.js", "/healthz", "/readyz"]
+OPEN_PATHS = ["/docs", "/openapi.json", "/static/page.js", "/healthz", "/readyz"]
 
 
 def statuses(server, headers, routes=DATA_ROUTES):

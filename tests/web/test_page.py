@@ -1,206 +1,289 @@
-"""The page and the API reference, in Chromium."""
+"""The pages and the API reference, in Chromium."""
 
 import json
+import os
 import re
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.basics import cases, eventually
-from tests.web.sending import item_path, names
+from tests.web.proxy import behind_prefix
+from tests.web.sending import item_path
 
 (HOSTILE,) = [
     json.loads(case["record"])["text"] for case in cases("records.jsonl") if "stays text" in case["expect"]
 ]
 
 
-def visit(page, server, **chosen):
-    page.goto(f"{server.url}/#{urlencode(chosen)}")
-    expect(page.locator("#connection")).to_have_text("Live")
+def visit(page, server, path="", **parameters):
+    return page.goto(f"{server.url}/{path}?{urlencode(parameters)}")
 
 
-def write_reviews(server, item, texts):
-    posts = [
-        {"user": f"{item}-{n}", "item": item, "id": f"{item}-{n}", "text": t} for n, t in enumerate(texts)
-    ]
-    server.post("/v1/posts", posts)
+def refresh(page):
+    """What the page does every two seconds."""
+    page.evaluate("import('./static/live.js').then((live) => live.refresh())")
 
 
-def test_a_first_visit_shows_a_list_with_reasons_and_neighbours_and_loads_nothing_foreign(town, page):
+def write_reviews(server, item, texts, first=0):
+    server.post(
+        "/v1/posts",
+        [
+            {"user": f"{item}-{n}", "item": item, "id": f"{item}-{n}", "text": text}
+            for n, text in enumerate(texts, first)
+        ],
+    )
+
+
+def votes_of(server, item, reader):
+    reviews = server.get(item_path(item, "/reviews"), reader=reader, k=100)["reviews"]
+    return {review["text"]: review["vote"] for review in reviews if review["vote"]}
+
+
+def titles(entries):
+    return [entry["title"] for entry in entries]
+
+
+def test_a_user_has_a_history_and_a_list_whose_reasons_link_and_back_returns_to_the_same_view(town, page):
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     visit(page, town)
-    user = town.get("/v1/sample")["users"][0]
-    entries = town.items(user, k=6)
-    expect(page.locator("#list li button")).to_have_text(names(entries))
-    expect(page.locator("#list li").first).to_contain_text(
-        f"From {entries[0]['because']['neighbors']} neighbour"
-    )
-    expect(page.locator("#totals")).to_contain_text("100 users")
+    expect(page.locator("#totals")).to_contain_text("Users100")
+    page.locator("#users a").first.click()
+    user, listed = town.get("/v1/sample")["users"][0], page.locator("#list .name a")
+    entries = town.items(user)
+    expect(listed).to_have_text(titles(entries))
+    behind = {town.catalogue[item].title for item in entries[0]["because"]["items"]}
+    assert behind and set(page.locator("#list .reason").first.locator("a").all_inner_texts()) == behind
+    newest = town.get(f"/v1/users/{user}")["ratings"][0]["item"]
+    expect(page.locator("#history")).to_contain_text(town.catalogue[newest].title)
 
-    page.get_by_label("Recommendation method").select_option("paper")
-    expect(page.locator("#list li button")).to_have_text(names(town.items(user, k=6, method="paper")))
+    page.get_by_role("link", name="The paper’s").click()
+    page.locator("#neighbors a").first.click()
     closest = town.get(f"/v1/users/{user}/neighbors", method="paper")["neighbors"][0]["user"]
-    page.locator("#list td button").first.click()
-    expect(page.locator("#list li button")).to_have_text(names(town.items(closest, k=6, method="paper")))
-    page.reload()
-    expect(page.locator("#user")).to_have_value(closest)
+    expect(listed).to_have_text(titles(town.items(closest, method="paper")))
+    page.go_back()
+    expect(listed).to_have_text(titles(town.items(user, method="paper")))
+    page.go_back()
+    page.get_by_role("link", name="Why").first.click()
+    expect(page.locator("#parts")).to_contain_text(f"Rank1 Score{entries[0]['score']:.3f}")
     assert [url for url in asked if not url.startswith(f"{town.url}/")] == []
 
 
-def test_a_typed_text_shows_its_terms_stars_and_confidence(town, page):
+def test_search_finds_a_name_as_it_is_typed_and_an_id_with_a_stray_space(town, page):
+    place = next(iter(town.catalogue.values()))
     visit(page, town)
-    text = "Lovely room, but the soup was not good"
-    score = town.post("/v1/score", {"text": text})
+    box = page.get_by_role("searchbox")
+    box.fill(" user-1 ")
+    box.press("Enter")
+    expect(page.locator("#found a").first).to_have_text("user-1")
+    for typed in (place.title[:-2].upper(), "zzyzx", f"{place.item} "):
+        box.fill(typed)
+        expect(page.locator("h1")).to_contain_text(typed.strip())
+        expect(page.locator("#found")).to_contain_text("Nothing matches" if typed == "zzyzx" else place.title)
+    expect(box).to_be_focused()
+    page.reload()
+    page.locator("#found a").first.click()
+    expect(page.locator("h1")).to_have_text(place.title)
+
+
+def test_a_typed_text_shows_its_stars_and_how_far_its_words_moved_them(town, page):
+    text = "The room was lovely. The soup was not good"
+    visit(page, town, "text")
     page.get_by_label("Text to score").fill(text)
-    expect(page.locator(".term")).to_have_text(["+ Lovely", "− good (negated)"])
-    figures = [f"{score['stars']:.1f}", f"{score['confidence']:.2f}", f"{score['ptd']:.2f}"]
-    expect(page.locator("#score .figure")).to_have_text(figures)
-    expect(page.locator("#score")).not_to_contain_text("Not read")
+    expect(page.locator("mark.down").last).to_contain_text("not")
+    expect(page.locator("mark.up").first).to_contain_text("lovely")
+    words, effect = page.locator(".effects tr").first.locator("th, .number").all_inner_texts()
+    whole, rest = town.post("/v1/score", [{"text": text}, {"text": text.replace(words, "")}])
+    assert float(effect.replace("−", "-")) == pytest.approx(whole["stars"] - rest["stars"], abs=0.006)
+    expect(page.locator("#score .stars")).to_contain_text(f"{whole['stars']:.1f}")
     page.get_by_label("Text to score").fill("zzyzx qwfp")
     expect(page.locator("#score")).to_contain_text("Not read")
-    page.get_by_label("Text to score").fill("")
-    expect(page.locator("#score")).to_contain_text("will show here")
 
 
-def test_the_tiles_show_throughput_and_latency_while_events_flow(shared, page):
-    visit(page, shared)
-
-    def all_measured():
-        shared.post("/v1/checkins", {"user": "flow", "item": "flow", "text": "good"})
-        rate, *latencies = page.locator("#tiles .figure").all_inner_texts()
-        return re.search("[1-9]", rate) and all(re.fullmatch(r"[\d.]+\s[µm]?s", each) for each in latencies)
-
-    assert eventually(all_measured)
-
-
-def test_rates_and_quantiles_come_from_the_change_between_two_readings(town, page):
-    def text(*by_route):
-        return "".join(
-            f'streamer_x_bucket{{le="{le}",route="/{{{route}}}"}} {count}\n'
-            + (f'streamer_x_count{{route="/{{{route}}}"}} {count}\n' if le == "+Inf" else "")
-            for route, counts in enumerate(by_route)
-            for le, count in zip(("1.0", "3.0", "+Inf"), counts, strict=True)
-        )
-
-    page.goto(f"{town.url}/docs")
-    script = """async (texts) => {
-      const { Reading, quantile, rate } = await import("/static/metrics.js");
-      const [a, b] = texts.map((text, at) => new Reading(text, 2 * at));
-      return [rate(a, b, "x_count"), quantile(a, b, "x", 0.5), quantile(a, b, "x", 0.99), quantile(b, b, "x", 0.5)];
-    }"""
-    assert page.evaluate(script, [text((90, 90, 90)), text((92, 94, 94), (0, 4, 6))]) == [5, 2, 3, None]
-
-
-def test_a_vote_by_keyboard_reorders_the_reviews_and_a_second_press_withdraws_it(shared, page):
-    write_reviews(shared, "voted", ["Good soup", "Slow service", "A fine terrace"])
-    visit(page, shared, item="voted")
-    page.locator("#user").fill("voter")
+def test_a_vote_moves_nothing_is_marked_after_a_reload_and_can_be_withdrawn_on_any_page(shared, page):
+    write_reviews(shared, "voted", [f"Good soup {n}" for n in range(45)])
+    visit(page, shared, "item", id="voted")
+    page.get_by_label("Reader").fill("voter")
     page.keyboard.press("Enter")
-    expect(page.locator("#voting")).to_contain_text("suits voter")
-    texts = page.locator("#reviews .text")
-    first, votes = texts.all_inner_texts(), shared.status()["votes"]
+    expect(page.locator("#order")).to_contain_text("The same order as for anyone")
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator(".rank").first).to_have_text("21")
+    rows, texts = page.locator(".reviews li"), page.locator(".reviews .text")
+    before = texts.all_inner_texts()
 
-    page.locator("#some-items button").last.focus()
-    for _ in range(5):
-        page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
-    expect(page.locator("#voting")).to_contain_text("moved from place 3 to 1")
-    stored = shared.get(item_path("voted", "/reviews"), reader="voter")["reviews"]
-    assert texts.all_inner_texts() == [review["text"] for review in stored]
-    assert (stored[0]["text"], shared.status()["votes"]) == (first[2], votes + 1)
-    expect(page.locator("#reviews li").first.get_by_role("button", pressed=True)).to_be_focused()
+    rows.nth(1).get_by_role("button", name="Agree", exact=True).dblclick()
+    expect(rows.nth(1).get_by_role("button", pressed=True)).to_have_text("Agree")
+    against = rows.nth(4).get_by_role("button", name="Disagree")
+    for pressed in ("true", "false", "true"):
+        against.press("Enter")
+        expect(against).to_have_attribute("aria-pressed", pressed)
+    refresh(page)
+    expect(against).to_be_focused()
+    assert texts.all_inner_texts() == before
+    assert votes_of(shared, "voted", "voter") == {before[1]: 1, before[4]: -1}
 
-    page.keyboard.press("Enter")
-    expect(page.locator("#voting")).to_contain_text("withdrawn")
-    expect(texts).to_have_text(first)
-
-
-@pytest.mark.parametrize("odd", ["x/y ü\0z", "100% a+b&c#d", "..", "<img src=x onerror=alert(1)>"], ids=ascii)
-def test_odd_ids_work_and_users_text_stays_text(shared, page, odd):
-    shared.post("/v1/posts", {"user": odd, "item": odd, "text": HOSTILE})
-    page.on("dialog", page.faults.append)
-    visit(page, shared, user=odd, item=odd)
-    expect(page.locator("#list")).to_contain_text("Rated ")
-    expect(page.locator("#reviews .text")).to_have_text([HOSTILE])
-    assert page.locator("#reviews bdi").text_content() == odd
-    assert page.locator("main script, main img, #reviews button").count() == 0
-
-
-def test_at_phone_width_nothing_overflows_even_with_long_words(shared, town, page):
-    def overflow():
-        return page.evaluate("document.documentElement.scrollWidth - innerWidth")
-
-    long = "w" * 250
-    write_reviews(shared, long, ["good" * 200])
-    page.set_viewport_size({"width": 340, "height": 700})
-    for server, chosen in ((shared, {"item": long, "user": long}), (town, {})):
-        visit(page, server, **chosen)
-        expect(page.locator("#reviews li").first).to_be_visible()
-        expect(page.locator("#list li").first).to_be_visible()
-        assert overflow() <= 0
-
-
-def test_unknown_and_refused_ids_are_explained(town, page):
-    visit(page, town, user="nobody", item="nothing")
-    expect(page.locator("#list")).to_contain_text("Nothing is stored of this user")
-    expect(page.locator("#reviews")).to_contain_text("Nobody has written")
-    page.locator("#user").fill("x" * 300)
-    page.keyboard.press("Enter")
-    expect(page.locator("#list").get_by_role("alert")).to_contain_text("too long")
-
-
-def test_a_locked_server_asks_for_its_key_once_and_an_empty_one_says_what_to_do(locked, page):
-    page.goto(locked.url)
-    for key, outcome in (("wröng ключ", "not this server’s key"), (locked.key, "Nobody has posted yet")):
-        expect(page.get_by_label("API key")).to_be_focused()
-        page.keyboard.insert_text(key)
-        page.keyboard.press("Enter")
-        expect(page.get_by_text(outcome)).to_be_visible()
     page.reload()
-    expect(page.get_by_text("Nobody has posted yet")).to_be_visible()
-    assert locked.key not in page.url + page.content()
+    expect(page.locator("#order")).to_contain_text("voter’s own order")
+    page.get_by_role("link", name="Next").click()
+    expect(rows.last).to_contain_text(re.compile(f"45.*{before[4]}.*You voted against it", re.DOTALL))
+    rows.last.get_by_role("button", pressed=True).click()
+    expect(page.locator("#notice")).to_contain_text("withdrawn")
+    assert votes_of(shared, "voted", "voter") == {before[1]: 1}
 
 
-def test_a_lost_connection_is_shown_and_the_page_recovers(shared, page):
-    write_reviews(shared, "offline", ["Good"])
-    visit(page, shared, user="offline", item="offline")
-    expect(page.locator("#voting")).to_contain_text("suits offline")
+def test_an_open_item_follows_posts_erasures_and_outages_but_not_under_the_pointer(shared, page):
+    write_reviews(shared, "open", ["Good soup"])
+    visit(page, shared, "item", id="open", reader="watcher")
+    texts, badge = page.locator(".reviews .text"), page.locator("#connection")
+    write_reviews(shared, "open", ["Fine terrace"], first=1)
+    expect(texts).to_have_count(2)
+
+    texts.first.hover()
+    shared.http.delete("/v1/users/open-0")
+    refresh(page)
+    expect(page.locator("#review-count")).to_have_text("1 review")
+    expect(badge).to_have_text("Paused")
+    assert texts.count() == 2
+    page.get_by_role("button", name="Show").click()
+    expect(texts).to_have_text(["Fine terrace"])
+
     page.context.set_offline(True)
-    expect(page.locator("#connection")).to_have_text("The server does not answer.")
     page.get_by_role("button", name="Disagree").click()
-    expect(page.locator("#voting")).to_contain_text("The vote failed")
+    expect(page.locator("#notice")).to_contain_text("The vote failed")
+    refresh(page)
+    expect(badge).to_have_text("Offline")
+    assert page.get_by_role("button", pressed=True).count() == 0
     page.context.set_offline(False)
-    expect(page.locator("#connection")).to_have_text("Live")
+    refresh(page)
+    expect(badge).to_have_text("Live")
 
 
-def test_the_reference_shows_every_operation_and_sends_one_with_the_key_behind_a_prefix(locked, page):
-    base, asked = f"{locked.url}/prefix/", []
-
-    def proxy(route):
-        asked.append(route.request.url)
-        route.fulfill(response=route.fetch(url=route.request.url.replace("/prefix/", "/")))
-
-    page.route(f"{base}**", proxy)
-    page.on(
-        "request", lambda request: request.url.startswith((base, "data:")) or page.faults.append(request.url)
+def test_odd_ids_work_and_users_text_and_links_do_nothing(shared, page):
+    odd, asked = "../x ü\0 100% a+b&c#<img src=x onerror=alert(1)>", []
+    image = f"{shared.url}/picture.png"
+    shared.post("/v1/items", {"item": odd, "title": HOSTILE, "url": "javascript:alert(1)", "image": image})
+    shared.post(
+        "/v1/posts",
+        [
+            {"user": odd, "item": odd, "id": odd, "text": HOSTILE},
+            {"user": "..", "item": odd, "text": "The &#34;best&#34; &lt;b&gt;", "stars": 4},
+        ],
     )
-    policy = page.goto(f"{base}docs").headers["content-security-policy"]
-    assert "default-src 'none'" in policy and "unsafe" not in policy
-    paths = locked.get("/openapi.json")["paths"]
-    expect(page.locator(".opblock")).to_have_count(sum(map(len, paths.values())))
+    page.on("dialog", page.faults.append)
+    page.on("request", lambda request: asked.append(request.url))
+    visit(page, shared, "user", id=odd, reader="..")
+    page.locator("#history a").click()
+    expect(page.locator("h1")).to_have_text(HOSTILE)
+    estimated, given = (page.locator(".reviews li", has_text=text) for text in (HOSTILE, 'The "best" <b>'))
+    expect(estimated).to_contain_text("Estimated from the text")
+    expect(given.locator(".byline")).to_contain_text(re.compile(r"^\s*4\.0★\s*\.\."))
+    estimated.get_by_role("button", name="Disagree").click()
+    expect(page.locator("#notice")).to_contain_text("Voted as ..")
+    assert votes_of(shared, odd, "..") == {HOSTILE: -1}
+    assert page.locator("main :is(script, img, b, [href^=javascript])").count() == 0
+    assert image not in asked
 
-    page.get_by_role("button", name="Authorize", exact=True).click()
-    page.locator(".modal-ux input").fill(locked.key)
-    page.locator(".modal-ux .authorize").click()
-    page.locator(".modal-ux .btn-done").click()
-    for operation, field in (("Events-send_posts", "Lovely coffee"), ("Answers-recommend", "within_km")):
-        block = page.locator(f"#operations-{operation}")
+
+def test_at_phone_width_nothing_overflows_and_a_long_review_folds(shared, town, page):
+    long = "w" * 250
+    write_reviews(shared, long, ["good" * 500])
+    page.set_viewport_size({"width": 390, "height": 700})
+    for server, path, parameters in (
+        (town, "", {}),
+        (town, "user", {"id": "user-1"}),
+        (shared, "search", {"q": long}),
+        (shared, "item", {"id": long, "reader": long}),
+    ):
+        assert visit(page, server, path, **parameters).ok
+        assert page.evaluate("document.documentElement.scrollWidth - innerWidth") <= 0
+    text = page.locator(".reviews .text")
+    folded = text.bounding_box()["height"]
+    page.get_by_text("Show all").click()
+    assert text.bounding_box()["height"] > 5 * folded
+    page.get_by_text("Fold").click()
+    assert text.bounding_box()["height"] == folded
+
+
+def test_the_overview_shows_rates_latency_and_the_causes_of_refusals_without_their_values(shared, page):
+    shared.post("/v1/checkins", {"user": "flow", "item": "flow", "text": "good"})
+    for stars in ("private", "secret"):
+        shared.http.post("/v1/posts", json=[{"user": "flow", "item": "flow", "stars": stars}])
+    visit(page, shared)
+    expect(page.locator("#refusals li").first).to_contain_text(
+        re.compile(r"stars is not a number.*/v1/posts.*2 ×", re.DOTALL)
+    )
+    assert "secret" not in page.content()
+    expect(page.locator("#events .figure")).to_have_text(re.compile("[1-9]"))
+    for tile in ("applied", "scoring", "request_seconds"):
+        expect(page.locator(f"#{tile} .figure")).to_have_text(re.compile(r"[\d.]+ [µm]?s"))
+
+
+def test_behind_a_prefix_a_key_opens_the_pages_and_the_reference_and_the_pasted_command_fills_them(
+    locked, page
+):
+    with behind_prefix(locked) as site:
+        own = (f"{site}/", "data:")
+        page.on("request", lambda request: request.url.startswith(own) or page.faults.append(request.url))
+        assert page.goto(f"{site}/?reader=ann").status == 401
+        for key, outcome in (("wröng ключ", "not this server’s key"), (locked.key, "Nobody has posted yet")):
+            page.get_by_label("API key").fill(key)
+            page.keyboard.press("Enter")
+            expect(page.get_by_text(outcome)).to_be_visible()
+        [cookie] = page.context.cookies()
+        assert site.endswith(cookie["path"]) and cookie["httpOnly"]
+        assert locked.key not in page.url + page.content() + cookie["value"]
+
+        expect(page.locator("pre")).to_contain_text(site)
+        environment = os.environ | {"STREAMER_API_KEY": locked.key, "no_proxy": "*"}
+        subprocess.run(["sh", "-ec", page.locator("pre").inner_text()], env=environment, check=True)
+
+        page.get_by_role("link", name="API", exact=True).click()
+        paths = locked.get("/openapi.json")["paths"]
+        expect(page.locator(".opblock")).to_have_count(sum(map(len, paths.values())))
+        page.locator(".auth-wrapper .authorize").click()
+        page.locator(".modal-ux input").fill(locked.key)
+        page.locator(".modal-ux .authorize").click()
+        page.locator(".modal-ux .btn-done").click()
+        page.set_viewport_size({"width": 390, "height": 700})
+        block = page.locator("#operations-Answers-recommend")
         block.locator(".opblock-summary-control").click()
-        expect(block).to_contain_text(field)
-    block.get_by_role("button", name="Try it out").click()
-    block.get_by_placeholder("user").fill("a/b")
-    block.get_by_role("button", name="Execute").click()
-    expect(block.locator(".live-responses-table")).to_contain_text('"user": "a/b"')
-    assert asked[-1].startswith(f"{base}v1/users/a%2Fb/recommendations")
+        block.locator(".try-out__btn").click()
+        assert block.locator("td.parameters-col_description").first.bounding_box()["width"] > 300
+        block.get_by_placeholder("user").fill("a/b")
+        block.locator(".execute").click()
+        expect(block.locator(".live-responses-table")).to_contain_text('"user": "a/b"')
+
+        page.get_by_role("link", name="Overview").click()
+        page.get_by_role("link", name="Corner Bakery").click()
+        page.get_by_role("button", name="Agree", exact=True).click()
+        expect(page.locator("#notice")).to_contain_text("Voted as ann")
+        assert votes_of(locked, "bakery-1", "ann") == {"Wonderful bread": 1}
+        page.get_by_role("button", name="Sign out").click()
+        expect(page.get_by_label("API key")).to_be_visible()
+
+
+@pytest.mark.kafka
+def test_on_a_kafka_worker_the_pages_show_lag_and_posts_and_take_votes(request, server, page):
+    if not request.config.getoption("--long"):
+        pytest.skip("runs with --long")
+    topics = request.getfixturevalue("topics")
+    worker = server(*topics.flags, "--no-train").start()
+    with behind_prefix(worker) as site:
+        page.goto(f"{site}/item?id=cafe&reader=ann")
+        expect(page.get_by_role("alert")).to_have_text("Nothing is stored of this item.")
+        posts = [{"user": "bob", "item": "cafe", "text": "Lovely coffee"}, {"user": "x"}]
+        with ThreadPoolExecutor() as thread:  # Playwright holds this thread's event loop
+            thread.submit(topics.produce, "posts", posts).result()
+        page.get_by_role("button", name="Agree", exact=True).click()
+        eventually(lambda: votes_of(worker, "cafe", "ann") == {"Lovely coffee": 1})
+        page.get_by_role("link", name="Overview").click()
+        page.mouse.move(0, 0)
+        expect(page.locator("#events")).to_contain_text("1 refused")
+        expect(page.locator("#lag .figure")).to_have_text("0")
+        expect(page.locator("#published .figure")).to_have_text(re.compile(r"[\d.]+ [µm]?s"))
+        worker.stop()
+        expect(page.locator("#connection")).to_have_text("Offline")

@@ -30,7 +30,7 @@ class ReviewQuery(ReaderQuery):
     offset: int = Field(default=0, ge=0, le=MAX_COUNT, description="How many reviews to skip, for paging.")
 
 
-async def _between_requests(steps: Iterable[None]) -> None:
+async def between_requests(steps: Iterable[None]) -> None:
     for _ in steps:
         await asyncio.sleep(0)
 
@@ -39,14 +39,14 @@ async def _between_requests(steps: Iterable[None]) -> None:
 async def search(service: ReadyService, query: Annotated[SearchQuery, Query()]) -> Response:
     """By words and word beginnings of titles, aliases and ids. An item with no title is found by its reviews."""
     item_search = service.engine.item_search
-    await _between_requests(item_search.prepare(query.q, query.k, limited=True))
+    await between_requests(item_search.prepare(query.q, query.k, limited=True))
     return json_response(item_search.find(query.q, query.k))
 
 
 @router.get("/items/{item}", response_model=ItemRecord, summary="An item's record")
 async def item_record(service: ReadyService, item: PathId, request: Request) -> Response:
     """The read key does not see a hidden item."""
-    await _between_requests(service.engine.count_reviews_in_steps(item))
+    await between_requests(service.engine.count_reviews_in_steps(item))
     record = service.engine.item(item)
     if record is None or (record["hidden"] and request.state.only_reads):
         raise HttpError(404, "nothing is stored of this item")
@@ -56,7 +56,7 @@ async def item_record(service: ReadyService, item: PathId, request: Request) -> 
 @router.get("/items/{item}/reviews", response_model=Reviews, summary="An item's reviews")
 async def reviews(service: ReadyService, item: PathId, query: Annotated[ReviewQuery, Query()]) -> Response:
     """The best for the reader come first."""
-    await _between_requests(service.engine.count_reviews_in_steps(item))
+    await between_requests(service.engine.count_reviews_in_steps(item))
     answer = service.engine.reviews(item, query.reader, query.k, query.method, query.offset)
     limit = AnswerLimit("ask for fewer reviews")
     return json_response({**answer, "reviews": [limit.count(review) for review in answer["reviews"]]})

@@ -3,3 +3,6 @@
 const spec = await (await fetch("openapi.json")).json();
 const url = new URL(".", location).href.slice(0, -1);
 SwaggerUIBundle({ dom_id: "#reference", spec: { ...spec, servers: [{ url }] } });
+
+const dark = matchMedia("(prefers-color-scheme: dark)");
+(dark.onchange = () => document.documentElement.classList.toggle("dark-mode", dark.matches))();
