@@ -148,7 +148,7 @@ def test_an_open_item_follows_posts_erasures_and_outages_but_not_under_the_point
     expect(page.locator("#review-count")).to_have_text("1 review")
     expect(badge).to_have_text("Paused")
     assert texts.count() == 2
-    page.get_by_role("button", name="Show").click()
+    page.get_by_role("button", name="Update").click()
     expect(texts).to_have_text(["Fine terrace"])
 
     page.context.set_offline(True)
@@ -261,7 +261,7 @@ def test_behind_a_prefix_a_key_opens_the_pages_and_the_reference_and_the_pasted_
         page.get_by_role("link", name="Corner Bakery").click()
         page.get_by_role("button", name="Agree", exact=True).click()
         expect(page.locator("#notice")).to_contain_text("Voted as ann")
-        assert votes_of(locked, "bakery-1", "ann") == {"Wonderful bread": 1}
+        assert votes_of(locked, "example-bakery", "ann") == {"Wonderful bread": 1}
         page.get_by_role("button", name="Sign out").click()
         expect(page.get_by_label("API key")).to_be_visible()
 

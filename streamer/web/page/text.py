@@ -13,7 +13,7 @@ MAX_CHARACTERS = 5_000
 _WORD = re.compile(r"""([\u3040-\u30ff\u3400-\u9fff]|\w+(?:['’]\w+)*|[:;]-?[()]|[^\w\s.,;:'"()-]+)""")
 """A character of a script that has no spaces, a word, or marks that may carry feeling."""
 _LEAST_EFFECT = 0.02
-_LEAST_SHARE = 0.1
+_LEAST_SHARE = 0.2
 
 
 class TextQuery(PageQuery):
