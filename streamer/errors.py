@@ -15,3 +15,7 @@ class RefusedError(StreamerError):
     def __init__(self, cause: str, detail: str = "") -> None:
         super().__init__(f"{cause} ({detail})" if detail else cause)
         self.cause = cause
+
+
+class RegistryAwayError(StreamerError):
+    """The schema registry gave no answer that says what a record holds. Trying again may work."""

@@ -1,12 +1,14 @@
 """Settings, as the commands' flags and the STREAMER_* variables give them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
-from streamer.choices import Method
+from streamer.choices import Kind, Method
+from streamer.errors import StreamerError
 
+Format = Literal["auto", "plain", "debezium", "mastodon", "bluesky", "x"]
 SaslMechanism = Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"]
 
 
@@ -34,7 +36,7 @@ class FieldSettings:
     """How a producer's fields become an event's, in a file or on a topic."""
 
     mapping: Mapping[str, str] = field(default_factory=dict)
-    """--map: the column or dotted path of a field that goes by an unusual name."""
+    """--map: the column or path of a field that goes by an unusual name."""
     fixed: Mapping[str, Any] = field(default_factory=dict)
     """--set: a field's value in every record."""
     ignore: Sequence[str] = ()
@@ -42,6 +44,21 @@ class FieldSettings:
     """The range that the producer's stars run over."""
     unrated: float | None = None
     """The number that it writes for no stars."""
+    format: Format = "auto"
+    filter: str | None = None
+    """JMESPath that is true of the records to take."""
+
+
+def field_settings(settings: FieldSettings) -> dict[str, Any]:
+    return {each.name: getattr(settings, each.name) for each in fields(FieldSettings)}
+
+
+def read_scale(text: str) -> tuple[float, float]:
+    try:
+        low, high = map(float, text.split(":"))
+    except ValueError:
+        raise StreamerError("--scale takes the lowest and the highest rating, as in --scale 1:10.") from None
+    return low, high
 
 
 @dataclass(frozen=True)
@@ -59,11 +76,25 @@ class ReadOptions(FieldSettings):
 
 
 @dataclass(frozen=True)
-class Sources(FieldSettings):
-    """Topics that the user already has, each with its kind of event, and how to read them."""
+class FileSource:
+    path: Path
+    kind: Kind | None
+    """None has the columns tell."""
+    options: ReadOptions
 
-    topics: Mapping[str, str] = field(default_factory=dict)
+
+@dataclass(frozen=True)
+class TopicSource(FieldSettings):
+    """A topic that the user already has, and how to read it."""
+
+    topic: str
+    kind: Kind = "post"
     start: Literal["earliest", "latest"] = "earliest"
+    registry: str | None = field(default=None, repr=False)
+    """The schema registry's address, which may hold a password."""
+
+
+Sources = Sequence[TopicSource]
 
 
 @dataclass(frozen=True)

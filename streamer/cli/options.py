@@ -12,7 +12,7 @@ import typer
 
 from streamer import choices
 from streamer.errors import StreamerError
-from streamer.settings import Broker, ReadOptions, SaslMechanism
+from streamer.settings import Broker, Format, ReadOptions, SaslMechanism, read_scale
 
 if TYPE_CHECKING:
     from streamer.store.facts import ScorerFact
@@ -69,11 +69,14 @@ def _pairs(flag: str, given: list[str] | None, example: str) -> dict[str, str]:
     return {field.strip(): value for field, _, value in pairs}
 
 
-MAP: dict[str, Any] = {"help": "Where a field is, by name or dotted path.", "metavar": "FIELD=COLUMN"}
+MAP: dict[str, Any] = {"help": "Where a field is, by name or path.", "metavar": "FIELD=COLUMN"}
 SET: dict[str, Any] = {"help": "One value for all records.", "metavar": "FIELD=VALUE"}
 SCALE: dict[str, Any] = {"help": "The range of the stars, if not 1:5.", "metavar": "LOW:HIGH"}
 IGNORE: dict[str, Any] = {"help": "A column that is not to be read.", "metavar": "COLUMN"}
 UNRATED: dict[str, Any] = {"help": "The rating that stands for none, such as 0.", "metavar": "NUMBER"}
+FORMAT: dict[str, Any] = {"help": "Whose records they are, if their shape does not tell."}
+FILTER: dict[str, Any] = {"help": "Take only the records that this is true of.", "metavar": "JMESPATH"}
+CONFIG: dict[str, Any] = {"help": "TOML, with a [[source]] for each topic or file.", "metavar": "FILE"}
 
 
 @dataclass
@@ -83,20 +86,18 @@ class FieldFlags:
     scale: Annotated[str | None, typer.Option("--scale", **SCALE)] = None
     ignore: Annotated[list[str] | None, typer.Option("--ignore", **IGNORE)] = None
     unrated: Annotated[float | None, typer.Option("--unrated", **UNRATED)] = None
+    format_: Annotated[Format, typer.Option("--format", **FORMAT)] = "auto"
+    filter_: Annotated[str | None, typer.Option("--filter", **FILTER)] = None
 
     def layout(self) -> dict[str, Any]:
-        try:
-            low, high = map(float, self.scale.split(":")) if self.scale else (None, None)
-        except ValueError:
-            raise StreamerError(
-                "--scale takes the lowest and the highest rating, as in --scale 1:10."
-            ) from None
         return {
             "mapping": _pairs("--map", self.map_, "user=customer.id"),
             "fixed": _pairs("--set", self.set_, "kind=friend"),
-            "scale": (low, high) if self.scale else None,
+            "scale": read_scale(self.scale) if self.scale else None,
             "ignore": [name for entry in self.ignore or () for name in {entry, *entry.split(",")}],
             "unrated": self.unrated,
+            "format": self.format_,
+            "filter": self.filter_,
         }
 
 

@@ -1,8 +1,9 @@
 """Reading files for a command: progress, and an account of the rows that were refused."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -10,15 +11,34 @@ import msgspec
 import typer
 from pydantic import BaseModel
 
+from streamer.choices import Kind
 from streamer.cli.options import FileFlags
 from streamer.cli.output import progress_bar, say
 from streamer.errors import StreamerError
 from streamer.files import open_output
 from streamer.files.writing import reporting_write_errors
+from streamer.ingest.config import file_sources
 from streamer.ingest.file import Reader, Refusal
+from streamer.settings import FileSource, ReadOptions
 
 SOME_REFUSED = 3
 """The exit status when the work was done but for some rows."""
+
+
+def files_to_read(
+    paths: Sequence[Path], kind: Kind | None, options: ReadOptions, config: Path | None
+) -> list[FileSource]:
+    """With a configuration, `paths` choose among its files."""
+    if not config:
+        if not paths:
+            raise StreamerError("Name the files to read, or give --config.")
+        return [FileSource(path, kind, options) for path in paths]
+    if kind or replace(options, link=False) != FileFlags().options():
+        raise StreamerError(f"With --config, how to read a file is said in its [[source]] in {config}.")
+    sources, chosen = file_sources(config, link=options.link), {path.resolve() for path in paths}
+    if unknown := chosen - {source.path.resolve() for source in sources}:
+        raise StreamerError(f"{config} has no source for {min(unknown)}.")
+    return [source for source in sources if not chosen or source.path.resolve() in chosen]
 
 
 class Reading:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import uvloop
 
-from streamer.cli.output import print_json, printable, say
+from streamer.cli.output import print_json, printable
 from streamer.errors import StreamerError
 from streamer.settings import Broker, Sources
 
@@ -31,7 +31,6 @@ def start_logging() -> None:
 
 
 def connect(broker: Broker, sources: Sources) -> "Cluster":
-    from streamer.ingest.sources import source_layouts
     from streamer.kafka.cluster import prepare
 
     @cache  # each cause is said once
@@ -39,24 +38,25 @@ def connect(broker: Broker, sources: Sources) -> "Cluster":
         log.warning("%s Trying again for up to %d minutes.", cause, _BROKER_RETRY_SECONDS // 60)
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # a container's first process would ignore it
-    topics = tuple(source_layouts(sources))
-    return uvloop.run(prepare(broker, topics, retry_seconds=_BROKER_RETRY_SECONDS, waiting=waiting))
+    return uvloop.run(prepare(broker, sources, retry_seconds=_BROKER_RETRY_SECONDS, waiting=waiting))
 
 
 def show_sources(broker: Broker, sources: Sources, as_json: bool) -> None:
     from streamer.kafka.agents.sources import preview
 
     rows = uvloop.run(preview(broker, sources))
-    if not rows:
-        say("The sources hold no record yet.")
     if as_json:
         print_json(rows)
     for row in () if as_json else rows:
-        outcome = f"{row['kind']} {row['event']}" if "event" in row else f"refused: {row['refused']}"
+        outcome = f"refused: {row['refused']}" if "refused" in row else "passed over"
+        outcome = f"{row['kind']} {row['event']}" if "event" in row else outcome
         ignored = f"; ignored: {', '.join(row['ignored'])}" if row["ignored"] else ""
         print(printable(f"{row['topic']}[{row['partition']}]@{row['offset']}: {outcome}{ignored}"))
     if unread := {row["topic"] for row in rows} - {row["topic"] for row in rows if "event" in row}:
-        raise StreamerError(f"Each of the newest records of {' and '.join(sorted(unread))} would be refused.")
+        topics = " and ".join(sorted(unread))
+        raise StreamerError(f"Each of the newest records of {topics} would be refused or passed over.")
+    if not rows:
+        raise StreamerError("The sources hold no record yet, so nothing can be read.")
 
 
 def run(make_service: "Callable[[], Service]", listener: socket.socket, access: "Access") -> None:

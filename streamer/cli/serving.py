@@ -1,13 +1,17 @@
 """`streamer serve`."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from streamer.choices import Method
 from streamer.cli.options import (
+    CONFIG,
     DEFAULT_DATA,
+    FILTER,
+    FORMAT,
     IGNORE,
     MAP,
     SCALE,
@@ -24,7 +28,7 @@ from streamer.cli.options import (
 )
 from streamer.cli.queries import Encoder
 from streamer.errors import StreamerError
-from streamer.settings import Sources, Work
+from streamer.settings import FieldSettings, Format, Sources, TopicSource, Work
 
 Port = Annotated[int, setting("--port", "The HTTP port; 0 picks a free one.", min=0, max=65535)]
 
@@ -37,21 +41,36 @@ class SourceFlags(FieldFlags):
     scale: Annotated[str | None, setting("--scale", **SCALE)] = None
     ignore: Annotated[list[str] | None, setting("--ignore", **IGNORE)] = None
     unrated: Annotated[float | None, setting("--unrated", **UNRATED)] = None
+    format_: Annotated[Format, setting("--format", **FORMAT)] = "auto"
+    filter_: Annotated[str | None, setting("--filter", **FILTER)] = None
     source: Annotated[
         list[str] | None, setting("--source", "Also read this topic of yours.", metavar="TOPIC:KIND")
     ] = None
     start: Annotated[
         Literal["earliest", "latest"], setting("--from", "Where a source is first read from.")
-    ] = Sources.start
+    ] = TopicSource.start
+    config: Annotated[Path | None, setting("--config", **CONFIG)] = None
+    registry: Annotated[
+        str | None, setting("--registry", "The schema registry of the sources.", metavar="URL")
+    ] = None
 
     def settings(self) -> Sources:
-        topics = [entry.partition(":") for entry in self.source or ()]
-        layout = self.layout()
-        if not topics and (any(layout.values()) or self.unrated is not None):
+        from streamer.ingest.config import topic_sources
+        from streamer.ingest.sources import sharing_flags
+
+        topics = {
+            topic: kind or "post" for topic, _, kind in (each.partition(":") for each in self.source or ())
+        }
+        flags, shared = FieldSettings(**self.layout()), {"start": self.start, "registry": self.registry}
+        if not topics and flags != FieldSettings(**FieldFlags().layout()):
             raise StreamerError(
-                "--map, --set, --ignore, --unrated and --scale say how to read a --source, and none is given."
+                "--map, --set, --ignore, --unrated, --scale, --format and --filter say how to read a --source, "
+                "and none is given."
             )
-        return Sources({topic: kind or "post" for topic, _, kind in topics}, start=self.start, **layout)
+        configured = topic_sources(self.config, **shared) if self.config else []
+        if twice := topics.keys() & {source.topic for source in configured}:
+            raise StreamerError(f"The topic {min(twice)} is both a --source and in {self.config}.")
+        return [*configured, *sharing_flags(topics, flags, **shared)]
 
 
 @dataclass
@@ -107,9 +126,9 @@ def serve(
     from streamer.cli import running
 
     broker, source_settings = kafka.settings(), sources.settings()
-    if source_settings.topics and not broker:
-        raise StreamerError("--source needs --broker.")
-    if dry_run and not source_settings.topics:
+    if source_settings and not broker:
+        raise StreamerError("--source needs --broker, and so does --config.")
+    if dry_run and not source_settings:
         raise StreamerError("--dry-run shows how a --source would be read, and none is given.")
     if broker and dry_run:
         return running.show_sources(broker, source_settings, as_json)

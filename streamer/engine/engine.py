@@ -27,8 +27,9 @@ from streamer.engine.reviews.ranking import ReviewRanking
 from streamer.engine.state import State
 from streamer.engine.status import Sizes, Status, sizes_of, status_of
 from streamer.engine.upkeep import Upkeep
+from streamer.engine.writes.changes import facts_of_changes
 from streamer.engine.writes.intake import facts_of
-from streamer.engine.writes.stamps import live_stamps
+from streamer.engine.writes.stamps import Stamp, live_stamps
 from streamer.errors import StreamerError
 from streamer.events import Event, Method, Query, ReviewMethod
 from streamer.events.answers import (
@@ -46,6 +47,7 @@ from streamer.events.answers import (
     TextScore,
     dated_list,
 )
+from streamer.events.changes import RowChange
 from streamer.events.fields import MAX_K
 from streamer.reviews import Doc2VecEncoder, Encoder
 from streamer.store.facts import Fact, ScorerFact
@@ -260,6 +262,10 @@ class Engine:
             return status_of(self._state)
 
     # For the service and the commands. These take no lock and check no arguments, as do the public attributes.
+
+    def facts_of_changes(self, changes: Sequence[RowChange], stamps: Sequence[Stamp]) -> list[Fact]:
+        """In place of `facts_of`, for changes to a database's rows. Those before them must have been applied."""
+        return facts_of_changes(changes, stamps, self._state.store, self._state.erasures)
 
     def resolve_deletions(self, facts: list[Fact], *, from_topic: bool = False) -> list[Fact]:
         """The step after `facts_of` on every way in. It is apart because only it needs the state."""

@@ -68,10 +68,10 @@ def decode_body(body: bytes) -> Any:
     return parsed
 
 
-def decode_row(text: str) -> Row:
+def decode_row(text: str, parse: Callable[[str], Any] = parse_json) -> Row:
     """A record of a JSON file."""
     try:
-        record = parse_json(text)
+        record = parse(text)
     except RefusedError as error:
         record = python_literal(text) if text.startswith("{'") else None
         if type(record) is not dict or not all(type(name) is str for name in record):

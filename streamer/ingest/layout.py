@@ -1,6 +1,6 @@
 """A record's whole way: decode, map fields, validate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Generic
 
 from streamer.errors import RefusedError
@@ -22,12 +22,17 @@ class Layout(Generic[E]):
 
     def __init__(self, model: type[E], *, decode: Decoder = decode_json, **settings: Any) -> None:
         self.model = model
+        self.registry: Any = None
         self._decode = decode
         self.fields = FieldMap(model, FieldSettings(**settings))
         self.ignored = self.fields.ignored
 
     def read_bytes(self, data: bytes | None) -> E:
         return self.read(self._decode(data))
+
+    def events(self, value: bytes | None, key: bytes | None, offset: int, time: int) -> Sequence[Any]:
+        """The events in a Kafka record. Only a source's has other than one, or needs more than its value."""
+        return (self.read(self._decode(value)),)
 
     def read(self, record: Any) -> E:
         """The event in one decoded record. Null counts as absent. Raises RefusedError."""

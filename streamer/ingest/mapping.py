@@ -11,10 +11,12 @@ from streamer.events.fields import Names, read_number
 from streamer.events.models import Checkin, Deletion, Item
 from streamer.folding import fold
 from streamer.ingest.names import ALIAS_FIELDS, names_of
+from streamer.ingest.paths import Path, is_path
 from streamer.settings import FieldSettings
 
 MAX_IGNORED_NAMES = 200
 _MOST_PLANS = 256
+_DAY_NUMBERS = range(3_650, 40_000)  # the years 1980 to 2079
 _MOST_PLANNED_CHARS = 4_000
 _read_aliases = TypeAdapter(Names).validate_python
 
@@ -41,7 +43,8 @@ class FieldMap:
                 raise StreamerError(f"A {model.__name__.lower()} has no field {field!r}; it has {known}.")
         if self.scale and not self.scale[0] < self.scale[1]:
             raise StreamerError("A scale runs from its lowest to its highest value, as in 1:10.")
-        self._paths = {field: name.split(".") for field, name in self.mapping.items() if "." in name}
+        self._paths = {field: Path(name) for field, name in self.mapping.items() if is_path(name)}
+        self._has_date_column = False
         self._plans: dict[tuple[str, ...], list[tuple[str, str]]] = {}
 
     def ignores(self, name: str) -> bool:
@@ -70,8 +73,9 @@ class FieldMap:
         spellings = _spellings(names)
         fields = [*self.model.model_fields, *self._action_fields, *self._alias_fields]
         pairs = [(field, name) for field in fields for name in self._candidates(field, spellings)[:1]]
-        unused = set(names) - {name for _, name in pairs} - {path[0] for path in self._paths.values()}
+        unused = set(names) - {name for _, name in pairs} - {path.steps[0] for path in self._paths.values()}
         self.ignored.update(name[:80] for name in sorted(unused)[: MAX_IGNORED_NAMES - len(self.ignored)])
+        self._has_date_column |= any(field == "time" and fold(name).endswith("date") for field, name in pairs)
         return pairs
 
     def _plan(self, names: tuple[str, ...]) -> list[tuple[str, str]]:
@@ -97,22 +101,29 @@ class FieldMap:
             return self.named_targets(record) | values
         return values
 
+    def find(self, field: str, record: dict[str, Any]) -> Any:
+        """One field's value in a record that may hold only a row's key, or None."""
+        if field in self._paths and (value := self._paths[field].follow(record)) is not None:
+            return value
+        pairs = self._plans.get(names := tuple(record)) or self._plan(names)
+        return next((record[name] for each, name in pairs if each == field), None)
+
     def followed(self, record: Any) -> dict[str, Any]:
-        """The values that the dotted paths lead to."""
-        found = {field: _follow(record, path) for field, path in self._paths.items()}
+        """The values that the paths lead to."""
+        found = {field: path.follow(record) for field, path in self._paths.items()}
         return {field: value for field, value in found.items() if value is not None}
 
     def named_targets(self, record: Mapping[str, Any]) -> dict[str, Any]:
         """None for each target that a deletion's record has a name for. Raises if it has an unknown name."""
         pairs = self._plans.get(names := tuple(record)) or self._plan(names)
-        used = [[name] for _, name in pairs] + list(self._paths.values())
+        used = [[name] for _, name in pairs] + [path.steps for path in self._paths.values()]
         if (unknown := next(self._unused(record, used, []), None)) is not None:
             raise RefusedError(
                 "the deletion has a field that is not understood, and could erase more than is meant",
                 f"{unknown[:80]!r}: remove it, or give its source --map post=FIELD or --ignore FIELD",
             )
         named = {field for field, _ in pairs} | {
-            field for field, path in self._paths.items() if path[0] in record
+            field for field, path in self._paths.items() if path.steps[0] in record
         }
         if not named - {"time"}:  # or a fixed value alone would be the target
             raise RefusedError("a deletion names a user, or an item, or a user and a post")
@@ -135,6 +146,10 @@ class FieldMap:
             values.update(self.fixed)
         if (self.scale or self.unrated is not None) and "stars" in values:
             values["stars"] = self._rescaled(values["stars"])
+        if self._has_date_column and type(time := values.get("time")) is int and time in _DAY_NUMBERS:
+            raise RefusedError(
+                "time looks like days since 1970: if so, give --format debezium", f"got {time}"
+            )
         for name in self._action_fields:
             if name in values and ("action" in values or not is_about_an_action(values[name])):
                 self.ignored.add(name)
@@ -182,9 +197,3 @@ def _spellings(names: Sequence[str]) -> dict[str, list[str]]:
     for name in names:
         spellings.setdefault(fold(name), []).append(name)
     return spellings
-
-
-def _follow(value: Any, path: list[str]) -> Any:
-    for step in path:
-        value = value.get(step) if type(value) is dict else None
-    return value

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from time import monotonic
 
+from streamer.ingest.sources import source_layouts
 from streamer.kafka.agents.sources import check_source
 from streamer.kafka.clients import NoConnectionError, UnreachableError, started
 from streamer.kafka.log.identity import log_identity
 from streamer.kafka.sender import Sender
 from streamer.kafka.topics import BY_BROKER, INPUTS, NAMES, TIMESTAMPS, prepare_topics, topic_configs
-from streamer.settings import Broker
+from streamer.settings import Broker, Sources
 from streamer.units import DAY
 
 _SLOW_SECONDS = 60
@@ -44,7 +45,7 @@ class Cluster:
 
 async def prepare(
     broker: Broker,
-    sources: tuple[str, ...] = (),
+    sources: Sources = (),
     *,
     retry_seconds: float = 2,
     waiting: Callable[[str], None] = lambda _: None,
@@ -63,9 +64,9 @@ async def prepare(
             await asyncio.sleep(0.5)
 
 
-async def _prepare(broker: Broker, sources: tuple[str, ...]) -> Cluster:
-    for topic in sources:
-        await check_source(broker, topic)
+async def _prepare(broker: Broker, sources: Sources) -> Cluster:
+    for topic, (_, layout) in source_layouts(sources).items():
+        await check_source(broker, topic, bool(layout.registry))
     partitions = await prepare_topics(broker)
     configs = await topic_configs(broker, map(broker.topic, NAMES))
     async with started(Sender(broker, partitions, configs)) as sender:

@@ -83,6 +83,12 @@ class Producer:
         self._batches += 1
         self._submit(self._sender.send, name, records, self._batches % self._sender.partitions(name))
 
+    def send_changes(self, *_: object) -> None:
+        raise StreamerError(
+            "The file holds changes to earlier rows, which only a worker can look up. "
+            "Produce its lines to a topic of yours, and give that to `serve` as a --source."
+        )
+
     def configure(self, settings: Sequence[ScorerFact]) -> None:
         if settings:
             self._wait()  # for a dump's own scorer to be in the log

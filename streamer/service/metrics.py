@@ -60,7 +60,7 @@ class Metrics:
         )
         self.requests = counter("requests", "Requests answered: ok, refused or failed.", "route", "outcome")
         self.events = counter(
-            "events", "Events that came to this worker: accepted or refused.", "kind", "outcome"
+            "events", "Events that came to this worker: accepted, refused or passed_over.", "kind", "outcome"
         )
         self.facts = counter("facts", "Facts that reached the state: added, removed or outdated.", "outcome")
         self.lists = counter(

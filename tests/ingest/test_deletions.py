@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from streamer.errors import RefusedError
 from streamer.events import Deletion, Post, Vote
 from streamer.ingest import Layout
-from streamer.ingest.sources import shared_layout
+from streamer.ingest.sources import own_flags
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_a_source_can_name_fields_to_ignore():
 def test_the_id_that_sources_share_is_a_deletions_post():
     flags = {"mapping": {"id": "reviewUuid", "text": "said"}, "fixed": {}}
     post, deletion, vote = (
-        shared_layout(model, [Post, Deletion, Vote], **flags) for model in (Post, Deletion, Vote)
+        Layout(model, **own_flags(model, [Post, Deletion, Vote], **flags)) for model in (Post, Deletion, Vote)
     )
     assert post.read({"user": "a", "item": "i", "said": "Good", "reviewUuid": "r1"}).id == "r1"
     assert deletion.read({"user_id": "a", "reviewUuid": "r1"}) == Deletion(user="a", post="r1")

@@ -10,6 +10,7 @@ import typer
 
 from streamer.choices import Kind
 from streamer.cli.options import (
+    CONFIG,
     DEFAULT_DATA,
     BrokerFlags,
     Data,
@@ -24,10 +25,13 @@ from streamer.errors import StreamerError
 
 @with_groups
 def import_files(
-    files: Annotated[list[Path], typer.Argument(help="Files of events, or a dump; - is standard input.")],
     reading: FileFlags,
     scorer: ScorerFlags,
     kafka: BrokerFlags,
+    files: Annotated[
+        list[Path] | None, typer.Argument(help="Files of events, or a dump; - is standard input.")
+    ] = None,
+    config: Annotated[Path | None, typer.Option("--config", **CONFIG)] = None,
     data: Data = DEFAULT_DATA,
     kind: Annotated[Kind | None, typer.Option(help="What the rows are, if the columns do not tell.")] = None,
     time: Annotated[str | None, typer.Option(help="The time of the rows that have none.")] = None,
@@ -43,10 +47,9 @@ def import_files(
     The exit status is 3 if some rows were refused.
     """
     from streamer.cli.importing.destinations import Preview, ToFolder, destination, preparation
-    from streamer.cli.importing.loading import DUMP, read_files, store_file
+    from streamer.cli.importing.loading import DUMP, PASSED_OVER, read_files, store_file
     from streamer.cli.output import print_json, printable, say
-    from streamer.cli.reading import Reading
-    from streamer.events import MODELS
+    from streamer.cli.reading import Reading, files_to_read
     from streamer.events.fields import read_time
     from streamer.service.jobs import Job
 
@@ -54,6 +57,8 @@ def import_files(
         dated = None if time is None else read_time(time)
     except ValueError as error:
         raise StreamerError(f"--time {error}.") from None
+    sources = files_to_read(files or [], kind, reading.options(), config)
+    files, unread = [source.path for source in sources], []
     if absent := [path for path in files if str(path) != "-" and not path.exists()]:
         raise StreamerError(f"{absent[0]} does not exist.")
     settings = scorer.facts(train)
@@ -63,14 +68,16 @@ def import_files(
     for path in files:
         rows.check_not_overwritten(path)
 
-    read = partial(read_files, files, MODELS[kind] if kind else None, rows.options, dated, prepare)
+    read = partial(read_files, sources, dated, prepare)
     target = nullcontext(Preview()) if dry_run else destination(data, broker)
     with closing(Job("reads the input", read, start="fork")) as reader, rows, target as sink:
         for path in files:
             refused, (what, columns) = rows.refused.total(), reader.receive()
             if what != DUMP:  # first, so that each text is scored once
                 sink.configure(settings)
-            accepted, names = store_file(path, what, reader, rows, sink)
+            counts, names = store_file(path, what, reader, rows, sink)
+            passed_over, accepted = counts.pop(PASSED_OVER, 0), counts.pop(what, 0)
+            unread += [] if accepted or counts else [path]
             if what == DUMP:  # last, so that the flags win over the dump's own scorer
                 sink.configure(scorer.facts(train))
             if isinstance(sink, ToFolder):
@@ -81,6 +88,8 @@ def import_files(
                 "columns": columns,
                 "ignored_fields": sorted(names),
             }
+            summary |= {PASSED_OVER: passed_over} if passed_over else {}
+            summary |= {"also": dict(counts)} if counts else {}
             if isinstance(sink, Preview):
                 summary["first_rows"], sink.first = sink.first, []
             if as_json:
@@ -89,12 +98,18 @@ def import_files(
                 print(*map(printable, _lines(summary)), sep="\n")
         if dry_run:
             say("Nothing was stored, as this is a dry run.")
+            if unread and not rows.refused:
+                raise StreamerError(f"Nothing can be read from {unread[0]}.")
 
 
 def _lines(summary: dict[str, Any]) -> Iterator[str]:
     accepted, ignored = summary["accepted"], summary["ignored_fields"]
     unused = f" Ignored columns: {', '.join(ignored)}." if ignored else ""
     yield f"{summary['file']}: {accepted:,} {summary['kind']}{'s' * (accepted != 1)}.{unused}"
+    for kind, count in summary.get("also", {}).items():
+        yield f"  Also {count:,} {kind}{'s' * (count != 1)}."
+    if passed_over := summary.get("passed_over"):
+        yield f"  Passed over {passed_over:,} with nothing to take."
     if columns := summary["columns"]:
         yield f"  Read {', '.join(f'{field} from {name}' for field, name in columns.items())}."
     for row in summary.get("first_rows", ()):

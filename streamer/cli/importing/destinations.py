@@ -11,6 +11,7 @@ from streamer.engine.writes.intake import facts_of
 from streamer.engine.writes.stamps import Stamp
 from streamer.errors import StreamerError
 from streamer.events import Event
+from streamer.events.changes import RowChange, shown
 from streamer.settings import Broker
 from streamer.store.facts import Fact, ScorerFact
 from streamer.store.folder import FolderBusyError
@@ -60,6 +61,9 @@ class ToFolder:
     def send_prepared(self, facts: list[Fact]) -> None:
         self.outdated += len(self._engine.apply(self._engine.resolve_deletions(facts)).outdated)
 
+    def send_changes(self, changes: Sequence[RowChange], stamps: Sequence[Stamp]) -> None:
+        self._engine.apply(self._engine.facts_of_changes(changes, stamps))
+
     def send_facts(self, facts: Sequence[Fact]) -> None:
         self.restored = True
         self._engine.apply(facts)
@@ -76,13 +80,16 @@ class Preview:
 
     @staticmethod
     def prepare(events: Sequence[Event], _: Sequence[Stamp]) -> list[dict[str, Any]]:
-        return [event.model_dump(mode="json", exclude_defaults=True) for event in events[:PREVIEW_ROWS]]
+        return [shown(event) for event in events[:PREVIEW_ROWS]]
 
     def configure(self, settings: Iterable[ScorerFact]) -> None:
         pass
 
     def send_prepared(self, events: list[dict[str, Any]]) -> None:
         self.first = (self.first + events)[:PREVIEW_ROWS]
+
+    def send_changes(self, changes: Sequence[RowChange], _: Sequence[Stamp]) -> None:
+        self.send_prepared(list(map(shown, changes[:PREVIEW_ROWS])))
 
     def send_facts(self, facts: Sequence[Fact]) -> None:
         pass

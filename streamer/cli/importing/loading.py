@@ -1,5 +1,6 @@
 """The two halves of an import: one process reads and validates, while another stores what it has read."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from itertools import islice
@@ -7,16 +8,16 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pydantic import BaseModel
-
 from streamer.cli.output import progress_bar
 from streamer.cli.reading import Reading
 from streamer.engine.models.scorers import checked
 from streamer.engine.writes.stamps import FileStamps, Stamp
-from streamer.events import Event
+from streamer.events import MODELS, Event
+from streamer.events.changes import RowChange, kind_of
 from streamer.files import Rereadable
-from streamer.ingest.file import Reader, ReadOptions, Refusal
+from streamer.ingest.file import Reader, Refusal
 from streamer.service.jobs import Job
+from streamer.settings import FileSource
 from streamer.store.dump import read_dump
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 DUMP = "fact"
 """The kind of a dump's rows."""
+PASSED_OVER = "passed_over"
 
 
 class Heading(NamedTuple):
@@ -34,7 +36,13 @@ class Heading(NamedTuple):
     columns: dict[str, str]
 
 
+class _Changes(NamedTuple):
+    changes: list[RowChange]
+    stamps: list[Stamp]
+
+
 class _Part(NamedTuple):
+    kind: str
     rows: int
     content: Any
     progress: tuple[int, int | None]
@@ -44,9 +52,7 @@ Prepare = Callable[[Sequence[Event], Sequence[Stamp]], Any]
 
 
 def read_files(
-    paths: Sequence[Path],
-    model: type[BaseModel] | None,
-    options: ReadOptions,
+    sources: Sequence[FileSource],
     time: int | None,
     prepare: Prepare,
     pipe: Connection,
@@ -55,11 +61,18 @@ def read_files(
     send = pipe.send
     with ExitStack() as stack:
         inputs = [
-            stack.enter_context(closing(Rereadable(path))) if _is_pipe(path) else path for path in paths
+            (
+                stack.enter_context(closing(Rereadable(source.path)))
+                if _is_pipe(source.path)
+                else source.path,
+                MODELS[source.kind] if source.kind else None,
+                source.options,
+            )
+            for source in sources
         ]
-        for each in inputs:
+        for each, model, options in inputs:
             Reader(each, model, options, send).check_scale()
-        for each in inputs:
+        for each, model, options in inputs:
             if isinstance(each, Rereadable):
                 each.keeps = False
             _send_file(Reader(each, model, options, send), time, prepare, send)
@@ -76,25 +89,34 @@ def _send_file(reader: Reader, time: int | None, prepare: Prepare, send: Callabl
         if reader.is_dump:
             facts = checked(read_dump(reader.lines()))
             while some := list(islice(facts, 1000)):
-                send(_Part(len(some), some, reader.progress))
+                send(_Part(DUMP, len(some), some, reader.progress))
         else:
             stamps = FileStamps(time)
-            for events in reader.batches():
-                send(_Part(len(events), prepare(events, stamps(events)), reader.progress))
+            for events in reader.batches(mixed=True):
+                if type(events[0]) is RowChange:
+                    content = _Changes(events, stamps(events))
+                else:
+                    content = prepare(events, stamps(events))
+                send(_Part(kind_of(events[0]), len(events), content, reader.progress))
+            send(_Part(PASSED_OVER, reader.passed_over, None, reader.progress))
         send(reader.ignored)
 
 
 def store_file(
     path: Path, kind: str, reader: Job, reading: Reading, sink: "ToFolder | Producer | Preview"
-) -> tuple[int, set[str]]:
-    """Take what `read_files` sends after a heading. Returns how many rows were accepted, and the ignored names."""
-    accepted, store = 0, sink.send_facts if kind == DUMP else sink.send_prepared
+) -> tuple[Counter[str], set[str]]:
+    """Take what `read_files` sends after a heading. Returns the rows of each kind, and the ignored names."""
+    counts: Counter[str] = Counter()
+    store = sink.send_facts if kind == DUMP else sink.send_prepared
     with progress_bar() as report:
         while not isinstance(message := reader.receive(), set):
             if isinstance(message, Refusal):
                 reading.refuse(path, message)
             else:
-                store(message.content)
-                accepted += message.rows
+                if isinstance(message.content, _Changes):
+                    sink.send_changes(*message.content)
+                elif message.content is not None:
+                    store(message.content)
+                counts[message.kind] += message.rows
                 report(path.name, *message.progress)
-    return accepted, message
+    return counts, message

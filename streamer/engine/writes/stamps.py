@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from streamer.events import Checkin, Deletion, Event, Interaction, Item
+from streamer.events import Checkin, Event, Interaction
+from streamer.events.changes import kind_of
 from streamer.store.codec import digest
 from streamer.units import UNDATED, now
 
@@ -40,7 +41,7 @@ class FileStamps:
             return []
         time, first, arrived = self._time, self._rows, now()
         if time is None:
-            time = self._started if isinstance(events[0], Item | Deletion) else UNDATED
+            time = self._started if kind_of(events[0]) in ("item", "deletion") else UNDATED
             # Reading a row takes more than a microsecond, so a later import always numbers higher.
             first += self._started
         self._rows += len(events)

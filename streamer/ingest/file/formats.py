@@ -1,6 +1,7 @@
 """Tells a file's format from its content, and opens it as rows."""
 
 from collections.abc import Callable, Iterator, Set
+from functools import partial
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
@@ -14,6 +15,7 @@ from streamer.files.source import Source
 from streamer.ingest.decode import decode_row
 from streamer.ingest.file.kinds import known_names
 from streamer.ingest.file.wrappers import find_wrapper
+from streamer.ingest.formats.connect import Schemas
 from streamer.settings import ReadOptions
 
 T = TypeVar("T")
@@ -64,7 +66,7 @@ def open_rows(source: Source, options: ReadOptions, model: type[BaseModel] | Non
         return _sampled(source, Document(source, pieces, decode_row).rows())
     lines = source.whole_lines(pieces)
     if is_json_lines(start):
-        return _sampled(source, json_lines(lines, decode_row))
+        return _sampled(source, json_lines(lines, partial(decode_row, parse=Schemas().parse)))
     first = take(source, lines, HEADER_WITHIN_LINES)
     header = find_header(source, first, options, known)
     rows = Table(source, header).rows(first[: header.start], chain(first[header.start :], lines))

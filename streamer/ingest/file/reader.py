@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -16,6 +16,7 @@ from pydantic_core import to_jsonable_python
 from streamer.errors import RefusedError
 from streamer.events import Deletion, Interaction, Post
 from streamer.events.actions import ACTION_FIELDS, action_named
+from streamer.events.changes import UNCHANGED, RowChange
 from streamer.events.models import NO_ITEM, lacks_item
 from streamer.files.rows import Broken, Row
 from streamer.files.source import Rereadable, Source
@@ -31,9 +32,12 @@ from streamer.ingest.file.kinds import (
     tell_kind,
 )
 from streamer.ingest.file.scale import scale_fault
+from streamer.ingest.formats.connect import Schemas
+from streamer.ingest.formats.reader import NETWORKS, Origin, SourceReader, format_of, rows_in
 from streamer.ingest.layout import Layout
 from streamer.ingest.names import ALIAS_FIELDS
-from streamer.settings import ReadOptions
+from streamer.settings import ReadOptions, field_settings
+from streamer.units import now
 
 BATCH_BYTES = 16_000_000
 DATE_SEARCH_ROWS = 50_000
@@ -74,6 +78,9 @@ class Reader:
         self._on_refused = on_refused
         self._targets: dict[str, Any] = {}
         self._clock = ""
+        self._started, self._count = now() // 1000, count()
+        self.passed_over = 0
+        """The records that held nothing to take, such as those that the filter left out."""
         self._position: Callable[[], int] | None = None
         self.is_dump = bool(_DUMP.match(self._source.head))
         self.ignored: set[str] = set()
@@ -106,14 +113,18 @@ class Reader:
         """The lines of a dump, from its first."""
         return self._source.binary_lines()
 
-    def batches(self, size: int = 2000) -> Iterator[list[Any]]:
-        """The events in file order, `size` at a time, or fewer where they are large."""
+    def batches(self, size: int = 2000, *, mixed: bool = False) -> Iterator[list[Any]]:
+        """The events in file order, `size` at a time, or fewer where they are large.
+
+        With `mixed` there are also batches of changes, and of the other kinds that a social network's records hold.
+        """
         with self:
             if self.is_dump:
                 raise self._source.fault("is a dump, which only `streamer import` reads.")
-            events = self._events()
+            events = self._events(mixed)
             while batch := take(self._source, events, size, BATCH_BYTES):
-                yield batch
+                for kind in dict.fromkeys(map(type, batch)):
+                    yield [event for event in batch if type(event) is kind]
 
     def check_scale(self) -> None:
         """Reads only the stars, to the end of the file, and raises if they are on another scale."""
@@ -128,8 +139,8 @@ class Reader:
     def _stars(self) -> Iterator[float]:
         at = next((at for field, at, _ in self._cells if field == "stars"), 0)
         clean, pick = self._cleaner("stars"), self._fields.pick
-        for _, row in self._rows:
-            if type(row) is not Broken:
+        for _, record in self._rows:
+            for row in self._taken(record):
                 try:
                     value = clean(row[at] if type(row) is list else pick(row).get("stars"))
                 except RefusedError as error:
@@ -137,9 +148,36 @@ class Reader:
                 if type(value) is float or type(value) is int:
                     yield value
 
+    def _taken(self, record: Row) -> list[Any]:
+        """What a record's fields are read from, if it is."""
+        if isinstance(record, Broken):
+            return []
+        if isinstance(record, list) and not self._by_name:
+            return [record]
+        return self._records.rows(record if isinstance(record, dict) else self._named(record))
+
+    def _named(self, row: list[str]) -> dict[str, Any]:
+        return dict(zip(self._header, row, strict=True))
+
+    def _unwrapped(self, opened: Opened, model: type[BaseModel] | None) -> Opened:
+        """With the names and the sample of the rows that its records hold."""
+        options = self._options
+        self._formats = set(map(format_of, opened.sample)) if options.format == "auto" else {options.format}
+        if model is Deletion and options.format == "auto":
+            self._formats = set()
+        self._by_name = bool(options.filter or self._formats - {"plain"})
+        if not self._formats - {"plain"}:
+            return opened
+        schemas = Schemas()
+        sample = [row for record in opened.sample for row in rows_in(record, options, schemas)]
+        return opened._replace(names=list(dict.fromkeys(chain(*sample))), sample=sample, without=None)
+
     def _prepare(self, model: type[BaseModel] | None) -> None:
         source, options = self._source, self._options
         opened = open_rows(source, options, model)
+        self._header, opened = opened.names, self._unwrapped(opened, model)
+        if self._formats & NETWORKS.keys():
+            model = model or Post
         self._rows, self._names, self._position = opened.rows, opened.names, opened.position
         self._ahead: deque[tuple[int, Row]] = deque()
         if model is None and not self._names:
@@ -147,9 +185,16 @@ class Reader:
         if model in (None, Post):
             options = replace(options, mapping=implied_mapping(self._names, options) | dict(options.mapping))
         self.model = model or tell_kind(source, self._names, opened.sample, options)
-        self._friends = friends_column(self._names, options) if self.model is Interaction else None
+        has_lists = self.model is Interaction and not self._formats - {"plain"}
+        self._friends = friends_column(self._names, options) if has_lists else None
+        if self._friends:
+            options = replace(options, format="plain")
         self._layout = self._find_layout(opened, options)
         self._fields = self._layout.fields
+        self._records = SourceReader(self._fields, options, self._read)
+        self._records.has_changes |= options.format == "auto" and any(
+            UNCHANGED in row.values() for row in opened.sample
+        )
         self.ignored = self._fields.ignored
         columns = self._fields.columns(self._names)
 
@@ -165,7 +210,7 @@ class Reader:
         for ambiguity in chain(() if model else ambiguities.of_kind(), ambiguities.of_columns()):
             raise source.fault(ambiguity)
         self.ignored -= {"", "_", self._clock}
-        if opened.without:
+        if opened.without and not options.filter:
             self._rows = opened.without(frozenset(self.ignored))
 
     def _find_layout(self, opened: Opened, options: ReadOptions) -> Layout[Any]:
@@ -174,9 +219,8 @@ class Reader:
             mapping, fixed = {"to": self._friends} | mapping, {"kind": "friend"} | fixed
         ignore = [*options.ignore, "_"] if options.columns else options.ignore
 
-        layout = partial(
-            Layout, self.model, fixed=fixed, ignore=ignore, scale=options.scale, unrated=options.unrated
-        )
+        shared: dict[str, Any] = field_settings(options) | {"mapping": {}, "fixed": fixed, "ignore": ignore}
+        layout = partial(Layout, self.model, **shared)
 
         # A column that holds only the time of day goes with the column that holds the date.
         times = layout().fields.candidates("time", self._names)
@@ -218,41 +262,59 @@ class Reader:
                 except RefusedError as error:
                     raise source.fault(f"is refused: {error}.") from None
 
-    def _events(self) -> Iterator[BaseModel]:
-        ahead, rows, read = self._ahead, self._rows, self._layout.read_picked
+    def _events(self, mixed: bool) -> Iterator[Any]:
+        ahead, rows = self._ahead, self._rows
         while entry := ahead.popleft() if ahead else next(rows, None):
             line, row = entry
             try:
-                values = self._values(row)
-                if self._friends:
-                    friends = _several(values.get("to"))
-                    yield from [read(values | {"to": friend}) for friend in friends]
-                elif lacks_item(event := read(values)) and not self._options.link:
-                    raise RefusedError(NO_ITEM)
-                else:
-                    yield event
+                events = self._events_in(row)
+                if not mixed:
+                    events = self._of_one_kind(events)
+                if not self._options.link:
+                    _check_items(events)
+                self.passed_over += not events
+                yield from events
             except RefusedError as error:
                 self._refuse(line, row, error)
             except DateOrderError as error:
                 self._settle_dates(line, error)
                 ahead.appendleft(entry)
 
-    def _values(self, row: Row) -> dict[str, Any]:
+    def _events_in(self, row: Row) -> Sequence[Any]:
         if isinstance(row, Broken):
             raise row.error
+        if self._by_name and isinstance(row, list):
+            row = self._named(row)
         if self._clock:
             row = self._with_clock(row)
-        if isinstance(row, list):
-            values = self._targets.copy()
-            for field, at, clean in self._cells:
-                if (value := clean(row[at])) is not None:
-                    values[field] = value
-            return values
-        values = self._fields.named_targets(row) if self.model is Deletion else {}
-        for field, raw in self._fields.pick(row).items():
+        if isinstance(row, dict):
+            events = self._records.events(row, self._origin)
+            return [each for friends in events for each in friends] if self._friends else events
+        values = self._targets.copy()
+        for field, at, clean in self._cells:
+            if (value := clean(row[at])) is not None:
+                values[field] = value
+        return self._befriended(values) if self._friends else (self._layout.read_picked(values),)
+
+    def _origin(self) -> Origin:
+        return Origin(next(self._count), self._started)
+
+    def _read(self, picked: dict[str, Any]) -> Any:
+        values = dict.fromkeys(picked.keys() - {"time"}) if self.model is Deletion else {}
+        for field, raw in picked.items():
             if (value := self._cleaner(field)(raw)) is not None:
                 values[field] = value
-        return values
+        return self._befriended(values) if self._friends else self._layout.read_picked(values)
+
+    def _befriended(self, values: dict[str, Any]) -> list[Any]:
+        return [self._layout.read_picked(values | {"to": friend}) for friend in _several(values.get("to"))]
+
+    def _of_one_kind(self, events: Sequence[Any]) -> Sequence[Any]:
+        if not events or type(change := events[0]) is not RowChange:
+            return [event for event in events if type(event) is self.model]
+        if change.before or not change.event or getattr(change.event, "text", None) == UNCHANGED:
+            raise RefusedError("the record changes an earlier one, which only `streamer import` applies")
+        return [change.event]
 
     def _with_clock(self, row: Any) -> Any:
         """A copy of the row whose date has the time of day too."""
@@ -270,7 +332,7 @@ class Reader:
             self._ahead += take(self._source, self._rows, DATE_SEARCH_ROWS, BATCH_BYTES)
             for _, row in self._ahead:
                 with suppress(RefusedError, DateOrderError):
-                    self._values(row)
+                    self._events_in(row)
                 if self._dates.day_first is not None:
                     return
         raise self._source.fault(
@@ -289,12 +351,20 @@ class Reader:
                 return to_jsonable_python(row, bytes_mode="base64", serialize_unknown=True)
             except ValueError:
                 return ascii(row)
-        record = dict(zip(self._names, row, strict=True))
+        record = self._named(row)
+        if self._by_name:
+            return record
         for field, at, clean in self._cells:
             if field in ID_FIELDS:
                 with suppress(RefusedError):
                     record[self._names[at]] = clean(row[at])
         return record
+
+
+def _check_items(events: Sequence[Any]) -> None:
+    for event in events:
+        if lacks_item(event.event if type(event) is RowChange else event):
+            raise RefusedError(NO_ITEM)
 
 
 def _holds_times_of_day(sample: list[dict], name: str) -> bool:

@@ -9,6 +9,7 @@ from streamer.events import Deletion, Item, Post
 from streamer.files.records import Wrapper
 from streamer.files.source import Source
 from streamer.folding import fold
+from streamer.ingest.formats.reader import format_of
 from streamer.ingest.names import names_of
 from streamer.settings import ReadOptions
 
@@ -24,7 +25,7 @@ def find_wrapper(source: Source, options: ReadOptions, model: type | None, start
         outer = from_json(start, allow_partial=True)
     except ValueError:
         return None
-    if type(outer) is not dict:
+    if type(outer) is not dict or (format_of(outer) != "plain" and options.format != "plain"):
         return None
     field_of = {name: field for field in _KEY_FIELDS for name in names_of("", field)}
     field_of |= {fold(path.partition(".")[0]): field for field, path in options.mapping.items()}

@@ -1,30 +1,36 @@
 """The scoring agent: input records become facts and ratings, or dead letters."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import count
 from time import perf_counter
 from typing import Any
 
 from streamer.engine import Engine
 from streamer.engine.models.scorers import Scorers
+from streamer.engine.writes.changes import facts_of_inserts
 from streamer.engine.writes.intake import facts_of
-from streamer.errors import RefusedError
+from streamer.errors import RefusedError, RegistryAwayError
 from streamer.events import Kind
-from streamer.events.models import NO_ITEM, lacks_item
 from streamer.ingest import Layout
 from streamer.ingest.decode import BinaryError
 from streamer.kafka.agents.arrivals import Arrivals
 from streamer.kafka.agents.dead_letters import resent_source, send_dead_letters
-from streamer.kafka.agents.inputs import read_record
+from streamer.kafka.agents.inputs import Read, read_records
+from streamer.kafka.agents.sources import load_schemas
 from streamer.kafka.compat.faust_offsets import Batch
 from streamer.kafka.log.tail import Tail
 from streamer.kafka.log.writer import EncodedFacts, write_facts
 from streamer.kafka.sender import Sender, TooLargeError
 from streamer.service import Service
 from streamer.store.facts import PostFact
-from streamer.units import now
+
+log = logging.getLogger("streamer")
+
+_REGISTRY_RETRY_SECONDS = 1
 
 
 @dataclass
@@ -39,37 +45,41 @@ class Scored:
     seconds: float
     """The time that it took to read and score them all."""
     scorer: str
+    passed_over: int
+    has_changes: bool
 
 
 def score_records(
-    records: Sequence[Any],
-    layout: Layout[Any],
-    scorers: Scorers,
-    partitions: int,
-    engine: Engine | None = None,
+    records: Sequence[Any], layout: Layout[Any], scorers: Scorers, partitions: int
+) -> Scored | None:
+    """Read, score and encode, as another process can. None if that needs the stored rows."""
+    read = read_records(records, layout)
+    return None if read.needs_rows() else _score(read, layout, scorers, partitions)
+
+
+def _score(
+    read: Read, layout: Layout[Any], scorers: Scorers, partitions: int, engine: Engine | None = None
 ) -> Scored:
-    """Read, score and encode. Only deletions need the engine, so another process can do the rest."""
-    started, clock = perf_counter(), now()
-    events, stamps, refused = [], [], []
-    for record in records:
-        try:
-            event, stamp = read_record(record, layout, clock)
-            if lacks_item(event):
-                raise RefusedError(NO_ITEM)
-        except RefusedError as error:
-            refused.append((record, error))
-        else:
-            events.append(event)
-            stamps.append(stamp)
-    facts = facts_of(events, stamps)
+    started = perf_counter()
+    facts = facts_of(read.events, read.stamps)
     if engine:
+        facts += engine.facts_of_changes(read.changes, read.change_stamps)
         facts = engine.resolve_deletions(facts, from_topic=True)
+    else:
+        facts += facts_of_inserts(read.changes, read.change_stamps)
     posts = [fact for fact in facts if type(fact) is PostFact]
     scorers.score(posts)
-    seconds = perf_counter() - started
-    encoded = EncodedFacts(facts, scorers, partitions)
+    seconds = read.seconds + perf_counter() - started
     return Scored(
-        encoded, len(events), refused, layout.ignored, len(posts), seconds, scorers.current.fingerprint
+        EncodedFacts(facts, scorers, partitions),
+        read.accepted,
+        read.refused,
+        layout.ignored,
+        len(posts),
+        seconds,
+        scorers.current.fingerprint,
+        read.passed_over,
+        bool(read.changes),
     )
 
 
@@ -92,7 +102,11 @@ class ScoringAgent:
         self._arrivals = arrivals
         self._layouts = layouts
         self._check_topic = check_topic
-        self._unchecked = set(layouts)
+        self._unchecked = {topic for topic, (_, layout) in layouts.items() if not layout.registry}
+        self._unsent: list[EncodedFacts] = []
+        self._tracker: object = None
+        self._rows_are_stored = False
+        """Whether every deletion that a change led to, here or in the partitions' last worker, is applied."""
         self._partitions = sender.partitions("ratings")
 
     def on_fetch(self, batch: Batch) -> None:
@@ -101,17 +115,20 @@ class ScoringAgent:
     async def __call__(self, batch: Batch) -> None:
         # 1. Wait for the tail, so that a backlog stays in the input topics.
         await self._tail.keep_up()
+        self._rows_are_stored &= batch.tracker is self._tracker
+        self._tracker = batch.tracker
 
         # 2. Read, score and send. It is done again if a topic's limit is found to have been lowered.
         groups, refused = self._by_layout(batch)
         while True:
-            results = [
-                (topic, scored)
-                for topic, records in groups.items()
-                async for scored in self._score(batch, topic, records)
-            ]
+            results, self._unsent = [], []
             with suppress(TooLargeError):
-                await write_facts([scored.encoded for _, scored in results], self._sender)
+                for topic, records in groups.items():
+                    await self._await_schemas(topic, records)
+                    async for scored in self._score(batch, topic, records):
+                        results.append((topic, scored))
+                        self._unsent.append(scored.encoded)
+                await self._send()
                 break
 
         # 3. Only when the dead letters are stored too is the batch done, and its offsets safe to commit.
@@ -123,6 +140,21 @@ class ScoringAgent:
         await send_dead_letters(self._sender, refused)
         for topic, scored in results:
             self._count(topic, scored)
+
+    async def _send(self) -> None:
+        unsent, self._unsent = self._unsent, []
+        await write_facts(unsent, self._sender)
+
+    async def _await_schemas(self, topic: str, records: Sequence[Any]) -> None:
+        """For as long as the registry is away. The records wait in their topic."""
+        for attempt in count():
+            try:
+                await load_schemas(self._layouts[topic][1], records)
+                return
+            except RegistryAwayError as error:
+                if attempt % 60 == 0:
+                    log.warning("%s The sources wait until it does.", error)
+                await asyncio.sleep(_REGISTRY_RETRY_SECONDS)
 
     def _by_layout(self, batch: Batch) -> tuple[dict[str, list[Any]], list[tuple[Any, RefusedError]]]:
         """Records by the topic whose layout reads them, and the resent letters of sources that are not read."""
@@ -148,7 +180,12 @@ class ScoringAgent:
     async def _score_fitting(self, topic: str, records: Sequence[Any]) -> AsyncIterator[Scored]:
         """Halves the records until those are found whose facts or ratings are too large, and refuses those."""
         engine, layout = self._engine, self._layouts[topic][1]
-        scored = score_records(records, layout, engine.scorers, self._partitions, engine)
+        read = read_records(records, layout)
+        if read.needs_rows() or (read.changes and not self._rows_are_stored):
+            await self._send()
+            await self._tail.catch_up()
+            self._rows_are_stored = not read.needs_rows()
+        scored = _score(read, layout, engine.scorers, self._partitions, engine)
         scored.encoded = scored.encoded.without_erased(engine)
         if not (error := await scored.encoded.refusal(self._sender)):
             yield scored
@@ -166,5 +203,7 @@ class ScoringAgent:
         self._engine.note_ignored(scored.ignored)
         metrics.count_scoring(scored.posts, scored.seconds / max(scored.accepted, 1))
         metrics.events.labels(kind, "accepted").inc(scored.accepted)
+        if scored.passed_over:
+            metrics.events.labels(kind, "passed_over").inc(scored.passed_over)
         if scored.refused:
             metrics.events.labels(kind, "refused").inc(len(scored.refused))

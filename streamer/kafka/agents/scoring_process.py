@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from time import monotonic
 from typing import Any
@@ -39,8 +40,12 @@ class ParallelScoringAgent(ScoringAgent):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        layouts = {topic: layout for topic, (_, layout) in self._layouts.items()}
-        self.process = ScoringProcess(self._engine.scorers, layouts, self._partitions)
+        self._shared = {
+            topic: layout
+            for topic, (kind, layout) in self._layouts.items()
+            if kind != "deletion" and not layout.registry  # they need the state, or the schemas
+        }
+        self.process = ScoringProcess(self._engine.scorers, self._shared, self._partitions)
         self._futures: WeakKeyDictionary[Batch, dict[str, Future[Scored | None] | None]] = WeakKeyDictionary()
 
     def on_fetch(self, batch: Batch) -> None:
@@ -48,16 +53,19 @@ class ParallelScoringAgent(ScoringAgent):
         self._futures[batch] = {
             topic: self.process.submit(topic, records)
             for topic, records in self._by_layout(batch)[0].items()
-            if len(records) >= _BACKLOG_RECORDS and self._layouts[topic][0] != "deletion"
+            if len(records) >= _BACKLOG_RECORDS and topic in self._shared
         }
 
     async def _score(self, batch: Batch, topic: str, records: Sequence[Any]) -> AsyncIterator[Scored]:
         future = self._futures[batch].get(topic)
         scored = await asyncio.wrap_future(future) if future else None
         if scored and scored.scorer == self._engine.scorers.current.fingerprint:
-            scored.encoded = scored.encoded.without_erased(self._engine)
-            if not await scored.encoded.refusal(self._sender):
-                yield scored
+            kept = scored.encoded.without_erased(self._engine)
+            may_follow_delete = scored.has_changes and (
+                kept is not scored.encoded or not self._rows_are_stored
+            )
+            if not may_follow_delete and not await kept.refusal(self._sender):
+                yield replace(scored, encoded=kept)
                 return
         async for scored in super()._score(batch, topic, records):
             yield scored
@@ -109,8 +117,8 @@ class ScoringProcess:
         if job := self._job:
             outdated = self._scorer != self._scorers.current.fingerprint
             with suppress(Exception):  # the worker scores them itself, and meets any fault that is theirs
-                scored: Scored = job.ask((topic, records, self._scorers.parts() if outdated else None))
-                self._scorer = scored.scorer
+                scored: Scored | None = job.ask((topic, records, self._scorers.parts() if outdated else None))
+                self._scorer = scored.scorer if scored else "" if outdated else self._scorer
                 return scored
         return None
 

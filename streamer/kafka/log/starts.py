@@ -34,15 +34,15 @@ class Starts:
 
     async def missing(self, broker: Broker, sources: Sources) -> list[Record]:
         """What the log needs for the sources that it does not know yet."""
-        if not (topics := sources.topics.keys() - self._offsets.keys()):
+        if not (topics := {source.topic for source in sources} - self._offsets.keys()):
             return []
         async with admin(broker) as client:
             partitions = await partitions_of(client, topics)
         async with started(reader(broker, group_id=broker.topic("sources"))) as consumer:
             offsets = await consumer.beginning_offsets(partitions)
-            if sources.start == "latest":
-                read = {each.topic for each in partitions if await consumer.committed(each) is not None}
-                offsets |= await consumer.end_offsets([each for each in partitions if each.topic not in read])
+            if latest := {source.topic for source in sources if source.start == "latest"}:
+                latest -= {each.topic for each in partitions if await consumer.committed(each) is not None}
+                offsets |= await consumer.end_offsets([each for each in partitions if each.topic in latest])
         starts: dict[str, dict[int, int]] = {}
         for (topic, number), offset in offsets.items():
             starts.setdefault(topic, {})[number] = offset

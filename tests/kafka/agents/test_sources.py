@@ -6,6 +6,7 @@ import time
 import pytest
 
 from tests.support.basics import PATIENCE, eventually
+from tests.support.registry import StandIn
 from tests.support.server import streamer, streamer_json
 
 AVRO = [b"\x00\x00\x00\x00\x01\x06ann\x08cafe\x0a"] * 3
@@ -41,7 +42,7 @@ def test_a_source_is_read_from_its_start_and_one_stray_binary_record_is_a_dead_l
 
 
 def test_a_dry_run_that_refuses_every_record_fails(topics, flags):
-    topics.produce("shop", [{"op": "c", "after": review("ann")}])
+    topics.produce("shop", [{"wrapped": review("ann")}])
     done = streamer("serve", *flags, "--dry-run", status=1)
     assert "has no user" in done.stdout and "shop would be refused" in done.stderr
 
@@ -126,3 +127,33 @@ def test_a_source_that_does_not_exist_is_named(topics, tmp_path):
         "serve", *topics.flags, "--source", "typo:post", "--port", 0, "--data", tmp_path, status=1
     )
     assert "typo does not exist" in done.stderr
+
+
+def test_configured_sources_are_each_read_their_own_way_and_wait_for_their_registry(topics, server, tmp_path):
+    for name in ("table", "avro"):
+        topics.create(name)
+    row = {"id": 1, "user_id": "ann", "product_id": "cafe", "rating": 5, "created_at": 1_709_287_200_000_000}
+    changes = [("c", row), ("c", row | {"id": 2}), ("u", row | {"product_id": "bar", "rating": 2})]
+    topics.produce("table", [{"op": op, "after": after} for op, after in changes])
+    topics.produce("table", [{"op": "d", "before": {"id": 2}}, None], key=b'{"id": 2}')
+    with StandIn() as registry:
+        value = registry.avro({"user": "bob", "item": "cafe", "stars": "5"})
+        topics.produce("avro", [value[:-1], value])
+        sources = f"""
+            [[source]]
+            topic = "{topics.prefix}table"
+            [[source]]
+            topic = "{topics.prefix}avro"
+            registry = "{registry.url}"
+            scale = "0:10"
+        """
+        (tmp_path / "sources.toml").write_text(sources)
+        registry.away = True
+        worker = server(*topics.flags, "--config", tmp_path / "sources.toml").start()
+        eventually(lambda: "status 503" in worker.output)
+        registry.away = False
+        eventually(lambda: worker.scored() == 5 and worker.status()["users"] == 2)
+    ratings = [worker.get(f"/v1/users/{user}")["ratings"] for user in ("ann", "bob")]
+    assert [(each["item"], each["stars"]) for (each,) in ratings] == [("bar", 2), ("cafe", 3)]
+    (letter,) = topics.records("dead-letters")
+    assert b"does not fit its schema" in dict(letter.headers)["__connect.errors.exception.message"]

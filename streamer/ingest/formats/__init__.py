@@ -1,0 +1,1 @@
+"""The records of other systems, told by their shape: Debezium and Kafka Connect, and three social networks."""
