@@ -1,6 +1,7 @@
 """`streamer score` and `streamer train`."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -25,16 +26,21 @@ def score(
     reading: FileFlags,
     scorer: ScorerFlags,
     data: Annotated[Path | None, typer.Option(help="Use this state folder's scorer.", metavar="DIR")] = None,
+    link: Annotated[bool, typer.Option("--link", help="Also find the items of --data in each text.")] = False,
     kind: Annotated[Kind | None, typer.Option(hidden=True)] = None,  # so that the flags of an import fit
     as_json: Json = False,
 ) -> None:
     """Turn each row's text into stars and a confidence. Stores nothing."""
     from streamer.cli.output import print_rows, say
     from streamer.cli.reading import Reading
+    from streamer.engine import Engine
     from streamer.engine.offline import stored_scorers
     from streamer.events.queries import TextRow
 
-    scorers = stored_scorers(data)
+    if link and data is None:
+        raise StreamerError("--link needs --data, a state folder into which the items were imported.")
+    engine = Engine(data, read_only=True) if link else None
+    scorers = engine.scorers if engine else stored_scorers(data)
     scorers.update(scorer.facts())
     blank = 0
 
@@ -43,19 +49,27 @@ def score(
         for batch in batches:
             rows = [row for row in batch if row.text]
             blank += len(batch) - len(rows)
-            for row, found in zip(
-                rows, scorers.current.describe([str(row.text) for row in rows]), strict=True
-            ):
-                yield {
+            texts = [str(row.text) for row in rows]
+            mentions = iter(engine.mentions(texts) if engine else ())
+            for row, found in zip(rows, scorers.current.describe(texts), strict=True):
+                line = {
                     **found,
                     **{name: value for name, value in vars(row).items() if value and name != "text"},
                 }
+                if engine:
+                    line["mentions"] = next(mentions) if as_json else _listed(next(mentions))
+                yield line
 
-    with Reading(reading) as rows:
+    with engine or nullcontext(), Reading(reading) as rows:
         columns = ["stars", "confidence", "words", "ptc", "dpl", "ptd", "read", "user", "item"]
+        columns += ["mentions"] * link
         print_rows(scored(rows.rows(file, TextRow)), columns, as_json)
         if blank:
             say(f"{blank:,} {'row has' if blank == 1 else 'rows have'} no text, and so no line.")
+
+
+def _listed(mentions: Iterable[Any]) -> str:
+    return ", ".join(each["item"] + f" {each['stars']:.1f}" * each["read"] for each in mentions)
 
 
 @with_groups

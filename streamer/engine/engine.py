@@ -16,6 +16,7 @@ from streamer.choices import EncoderName
 from streamer.engine import arguments
 from streamer.engine.history import PastItem, history_of
 from streamer.engine.items.labels import Labels
+from streamer.engine.items.links import Links, all_named
 from streamer.engine.items.records import is_stored, record_of
 from streamer.engine.items.search import ItemSearch
 from streamer.engine.log import LogState
@@ -37,6 +38,7 @@ from streamer.events.answers import (
     Found,
     ItemRecord,
     Listed,
+    Mention,
     Neighbors,
     Prediction,
     Profile,
@@ -93,7 +95,7 @@ class Engine:
         self.converter = LearnedConverter(state.store, state.scorers)
         self.log, self.upkeep = LogState(state.store), Upkeep(state.ratings, state.purge)
         self._label = Labels(state)
-        self.item_search = ItemSearch(state, self._label)
+        self.item_search, self.links = ItemSearch(state, self._label), Links(state)
         try:
             self.item_search.open()
             self._reviews = ReviewRanking(self._state)
@@ -129,7 +131,8 @@ class Engine:
         """Apply events as arriving now. They survive a crash, and with `sync` a power cut too."""
         events = arguments.events(events)
         with self._open:
-            self.apply(self.resolve_deletions(facts_of(events, live_stamps(len(events)))))
+            linked = self.links.link(facts_of(events, live_stamps(len(events))))
+            self.apply(self.resolve_deletions(all_named(linked, events)))
             if sync:
                 self.sync()
 
@@ -162,6 +165,12 @@ class Engine:
         """Each text as stars, confidence and features. Stores nothing."""
         texts = [arguments.a_text("text", text) for text in arguments.several("texts", texts)]
         return self.scorers.current.describe(texts)
+
+    def mentions(self, texts: Sequence[str]) -> list[list[Mention]]:
+        """The items that each text names, each rated by the words about it. Stores nothing."""
+        texts = [arguments.a_text("text", text) for text in arguments.several("texts", texts)]
+        with self._open:
+            return self.links.mentions(texts)
 
     def recommend(
         self, user: AnyId, query: Query = _USUAL, *, limited: bool = False, **options: Any
@@ -265,7 +274,7 @@ class Engine:
 
     def facts_of_changes(self, changes: Sequence[RowChange], stamps: Sequence[Stamp]) -> list[Fact]:
         """In place of `facts_of`, for changes to a database's rows. Those before them must have been applied."""
-        return facts_of_changes(changes, stamps, self._state.store, self._state.erasures)
+        return facts_of_changes(changes, stamps, self._state.store, self._state.erasures, self.links.link)
 
     def resolve_deletions(self, facts: list[Fact], *, from_topic: bool = False) -> list[Fact]:
         """The step after `facts_of` on every way in. It is apart because only it needs the state."""

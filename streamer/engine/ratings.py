@@ -14,7 +14,7 @@ from streamer.engine.writes.feedback import fold_all, put_feedbacks, update_feed
 from streamer.index import FEEDBACK, Index
 from streamer.store.codec import pack, unpack
 from streamer.store.facts import PostFact
-from streamer.store.store import Change, Store, post_id_key
+from streamer.store.store import Change, Store, post_id_keys
 from streamer.store.tables import DERIVED, Batch
 
 LAYOUT = 2
@@ -106,7 +106,7 @@ class Ratings:
             self._refold(posts)
             if not store.read_only:
                 with store.tables.batch() as batch:
-                    batch.put("post_ids", [(post_id_key(post), b"") for post in posts if post.text])
+                    batch.put("post_ids", [(key, b"") for key in post_id_keys(posts)])
 
     def _whole_pairs(self, start: bytes, size: int) -> tuple[list[PostFact], bytes | None]:
         """A page of posts that is extended to the end of its last pair, and where the next one starts."""

@@ -27,6 +27,15 @@ class TextScore(TypedDict):
     ptd: float
 
 
+class Mention(TypedDict):
+    """An item that a text names, rated by the words about it. `read` is false for a question or a bare mention."""
+
+    item: str
+    stars: float
+    confidence: float
+    read: bool
+
+
 class Rating(TextScore):
     """A post as it was scored on arrival. An undated file row has no time."""
 

@@ -15,6 +15,7 @@ from streamer.ingest.sources import source_layouts
 from streamer.kafka.agents.arrivals import Arrivals
 from streamer.kafka.agents.gaps import Gaps
 from streamer.kafka.agents.inputs import own_layouts
+from streamer.kafka.agents.linking import Linking
 from streamer.kafka.agents.prediction import PredictionAgent
 from streamer.kafka.agents.scoring_process import ParallelScoringAgent
 from streamer.kafka.agents.sources import check_source
@@ -84,7 +85,8 @@ class Worker(Service):
             from_sources,
             [topic for topic, (kind, _) in (layouts | from_sources).items() if kind == "deletion"],
         )
-        scoring = partial(ParallelScoringAgent, self, sender, tail, self._arrivals)
+        linking = partial(Linking, self, tail, broker, set(from_sources))
+        scoring = partial(ParallelScoringAgent, self, sender, tail, self._arrivals, linking)
         self._agents = [agent := scoring(layouts | from_sources)]
         self._apps = [prediction, app(broker.topic("scoring"), layouts, agent, on_fetch=agent.on_fetch)]
         if from_sources:

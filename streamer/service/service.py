@@ -9,10 +9,12 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 from time import monotonic, perf_counter
 
 from streamer.engine import Change, Engine
+from streamer.engine.items.links import all_named
 from streamer.engine.writes.intake import facts_of
 from streamer.engine.writes.stamps import Stamp, live_stamps
 from streamer.errors import StreamerError
 from streamer.events import Event
+from streamer.events.models import lacks_item
 from streamer.service.metrics import Metrics
 from streamer.service.recent import Recent
 from streamer.service.tasks import Tasks
@@ -76,9 +78,17 @@ class Service(Tasks):
                 await asyncio.sleep(0)
             yield slice(start, start + size)
 
-    def _score(self, events: Sequence[Event], stamps: Sequence[Stamp]) -> list[Fact]:
+    async def load_linker(self) -> None:
+        """Before the first post with no item. Requests are answered meanwhile."""
+        if not self.engine.links.loaded:
+            await asyncio.to_thread(self.engine.links.new_linker)
+            for _ in self.engine.links.load_in_steps():
+                await asyncio.sleep(0)
+
+    def _score(self, events: Sequence[Event], stamps: Sequence[Stamp], first: int) -> list[Fact]:
         started = perf_counter()
-        facts = self.engine.resolve_deletions(facts_of(events, stamps))
+        linked = self.engine.links.link(facts_of(events, stamps))
+        facts = self.engine.resolve_deletions(all_named(linked, events, first))
         if posts := [fact for fact in facts if type(fact) is PostFact]:
             self.engine.scorers.score(posts)
             self.metrics.count_scoring(len(posts), (perf_counter() - started) / len(events))
@@ -87,9 +97,11 @@ class Service(Tasks):
     async def submit(self, events: Sequence[Event]) -> list[Fact]:
         """Take events that arrive now. Returns once they are durable and this worker's reads see them."""
         stamps = live_stamps(len(events))
+        if any(map(lacks_item, events)):
+            await self.load_linker()
         facts: list[Fact] = []
         async for part in self.slices(len(events)):
-            facts += self._score(events[part], stamps[part])
+            facts += self._score(events[part], stamps[part], part.start)
         await self.deliver(facts)
         for model, count in Counter(map(type, events)).items():
             self.metrics.events.labels(model.__name__.lower(), "accepted").inc(count)

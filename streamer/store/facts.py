@@ -67,6 +67,8 @@ class PostFact(Fact, tag=1):
     action: Action = "visit"
     source: str = ""
     """The database table in which `id` is the key, if the post came as a change to one. No part of the version."""
+    written: Annotated[str, Meta(max_length=MAX_TEXT_CHARS)] = ""
+    """The whole text of a post whose item was found in it. `text` is then the words about that item."""
 
     def __post_init__(self) -> None:
         if (self.stars or self.confidence) and (self.stars < SCALE or not self.confidence):
@@ -78,7 +80,13 @@ class PostFact(Fact, tag=1):
     def content(self) -> tuple[Any, ...]:
         # `helpful` leads, so that a later export of the same review brings its newer count.
         content = self.helpful, self.stars, self.confidence, self.visits, self.text
+        if self.written:  # ordered as `edition` is, and below a post that gave its item
+            return self.helpful, -1, self.written, *content, self.action
         return content if self.action == "visit" else (*content, self.action)  # log keys hash this
+
+    def edition(self) -> tuple[int, int, int, str]:
+        """Orders the versions of a linked post. It is the same on each of a version's items."""
+        return self.time, self.order, self.helpful, self.written
 
     def is_example(self) -> bool:
         """Whether the converter can learn from it. Stars with a confidence came from another converter."""

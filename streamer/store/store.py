@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -46,8 +46,13 @@ class Change:
         return [*self.removed[table].values(), *self.added[table].values()]
 
 
-def post_id_key(post: PostFact) -> bytes:
-    return pack((post.id, post.user, post.item, post.kind))
+def post_id_keys(posts: Iterable[PostFact]) -> list[bytes]:
+    """Of those that may have to be found by their id."""
+    return [
+        pack((post.id, post.user, post.item, post.kind))
+        for post in posts
+        if post.text or post.written or post.source
+    ]
 
 
 def _keys_to_delete(change: Change) -> Iterator[tuple[str, Iterable[bytes]]]:
@@ -56,7 +61,7 @@ def _keys_to_delete(change: Change) -> Iterator[tuple[str, Iterable[bytes]]]:
         if removed:
             yield table, removed.keys() - change.added[table].keys()
     if posts := change.removed["posts"].values():
-        yield "post_ids", [post_id_key(post) for post in posts if post.text or post.source]
+        yield "post_ids", post_id_keys(posts)
 
 
 class Store:
@@ -75,7 +80,7 @@ class Store:
             self.folder.unlock()
             raise
         self.counts: Counter[str] = Counter(self.tables.noted("counts", {}))
-        """Rows per table, and `examples`: the posts that the converter can learn from."""
+        """Rows per table, `examples` (the posts that the converter can learn from), and `linked` posts."""
         self.offset: int = self.tables.noted("offset", 0)
         """The first offset of the log that is not applied yet."""
         self.ahead: int = self.tables.noted("ahead", LATEST if self.counts else UNDATED)
@@ -126,10 +131,16 @@ class Store:
         facts = [decode(value) for key, value in rows[:size] if wanted(key)]
         return facts, rows[size][0] if len(rows) > size else None
 
-    def posts_with_id(self, post_id: str) -> list[PostFact]:
-        """The posts with text, or from a database table, that go by this id."""
-        rows = self.tables.scan("post_ids", key_prefix(_KEY_WIDTH["post_ids"], post_id))
-        return self.get("posts", [pack((*unpack(key)[1:], post_id)) for key, _ in rows])
+    def posts_with_id(self, post_id: str, *user: str) -> list[PostFact]:
+        """The posts with text, links or a database table that go by this id."""
+        rows = self.tables.scan("post_ids", key_prefix(_KEY_WIDTH["post_ids"], post_id, *user))
+        keys = [pack((*unpack(key)[1:], post_id)) for key, _ in rows]
+        return self.get("posts", keys) if keys else []
+
+    def links_of(self, post: PostFact) -> list[PostFact]:
+        """The stored versions of a post that are on the items found in its text."""
+        stored = self.posts_with_id(post.id, post.user) if self.counts["linked"] else ()
+        return [each for each in stored if each.written and each.kind == post.kind]
 
     def stage(self, batch: Batch, change: Change, offset: int | None) -> None:
         """Put a change, and the log offset after it, into one atomic write."""
@@ -142,8 +153,7 @@ class Store:
                 self.ahead = max(
                     [self.ahead, *[fact.time for fact in added.values() if fact.time > fact.arrived]]
                 )
-        posts = change.added["posts"].values()
-        batch.put("post_ids", [(post_id_key(post), b"") for post in posts if post.text or post.source])
+        batch.put("post_ids", zip(post_id_keys(change.added["posts"].values()), repeat(b"")))
         self.unfinished.stage(batch, change.added["deletions"])
         if erased := change.added["deletions"].values():
             batch.delete("neighbors", [each.user.encode() for each in erased if each.user and not each.post])
@@ -172,6 +182,8 @@ class Store:
                     self.counts[table] += sign * len(facts)
             if posts := rows["posts"].values():
                 self.counts["examples"] += sign * sum([post.is_example() for post in posts if post.text])
+                if linked := [post for post in posts if post.written]:
+                    self.counts["linked"] += sign * len(linked)
 
     def garbage(self, start: bytes, limit: int) -> list[tuple[bytes, bytes]]:
         """Log keys that await a tombstone, each with a mark of when it was last seen."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, nullcontext
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -36,6 +37,9 @@ def import_files(
     kind: Annotated[Kind | None, typer.Option(help="What the rows are, if the columns do not tell.")] = None,
     time: Annotated[str | None, typer.Option(help="The time of the rows that have none.")] = None,
     train: Training = None,
+    link: Annotated[
+        bool, typer.Option("--link", help="Find the items of rows that have none, in their text.")
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show how the files would be read, and store nothing.")
     ] = False,
@@ -57,7 +61,7 @@ def import_files(
         dated = None if time is None else read_time(time)
     except ValueError as error:
         raise StreamerError(f"--time {error}.") from None
-    sources = files_to_read(files or [], kind, reading.options(), config)
+    sources = files_to_read(files or [], kind, replace(reading.options(), link=link), config)
     files, unread = [source.path for source in sources], []
     if absent := [path for path in files if str(path) != "-" and not path.exists()]:
         raise StreamerError(f"{absent[0]} does not exist.")
@@ -82,6 +86,7 @@ def import_files(
                 sink.configure(scorer.facts(train))
             if isinstance(sink, ToFolder):
                 sink.note_ignored(names)
+                passed_over, accepted, sink.unnamed = passed_over + sink.unnamed, accepted - sink.unnamed, 0
             summary = {"file": str(path), "kind": what, "accepted": accepted}
             summary |= {
                 "refused": rows.refused.total() - refused,
@@ -109,7 +114,7 @@ def _lines(summary: dict[str, Any]) -> Iterator[str]:
     for kind, count in summary.get("also", {}).items():
         yield f"  Also {count:,} {kind}{'s' * (count != 1)}."
     if passed_over := summary.get("passed_over"):
-        yield f"  Passed over {passed_over:,} with nothing to take."
+        yield f"  Passed over {passed_over:,} with nothing to take, or that name no known item."
     if columns := summary["columns"]:
         yield f"  Read {', '.join(f'{field} from {name}' for field, name in columns.items())}."
     for row in summary.get("first_rows", ()):

@@ -53,16 +53,21 @@ class ToFolder:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self.restored = False
-        self.outdated = 0
+        self.outdated = self.unnamed = 0
 
     def configure(self, settings: Iterable[ScorerFact]) -> None:
         self._engine.apply(self._engine.scorers.superseding(settings))
 
     def send_prepared(self, facts: list[Fact]) -> None:
-        self.outdated += len(self._engine.apply(self._engine.resolve_deletions(facts)).outdated)
+        self.outdated += len(self._engine.apply(self._engine.resolve_deletions(self._linked(facts))).outdated)
 
     def send_changes(self, changes: Sequence[RowChange], stamps: Sequence[Stamp]) -> None:
-        self._engine.apply(self._engine.facts_of_changes(changes, stamps))
+        self._engine.apply(self._linked(self._engine.facts_of_changes(changes, stamps)))
+
+    def _linked(self, facts: list[Fact]) -> list[Fact]:
+        facts, unnamed = self._engine.links.link(facts)
+        self.unnamed += len(unnamed)
+        return facts
 
     def send_facts(self, facts: Sequence[Fact]) -> None:
         self.restored = True

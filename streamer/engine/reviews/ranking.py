@@ -69,7 +69,7 @@ class ReviewRanking:
             {
                 "id": post.id,
                 "user": post.user,
-                "text": post.text,
+                "text": post.written or post.text,
                 "stars": _stars(post),
                 "score": score,
                 "time": iso_or_none(post.time),

@@ -1,6 +1,6 @@
 """Changes to the rows of a database become facts: the new version, and a deletion of each that it replaces."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import filterfalse
 from typing import Any
 
@@ -9,6 +9,7 @@ from streamer.engine.writes.intake import facts_of
 from streamer.engine.writes.stamps import Stamp
 from streamer.events import Event
 from streamer.events.changes import UNCHANGED, RowChange
+from streamer.events.models import lacks_item
 from streamer.store.codec import pack
 from streamer.store.facts import UNTIMED, DeletionFact, Fact, ItemFact, PostFact
 from streamer.store.store import Store
@@ -16,6 +17,7 @@ from streamer.units import UNDATED
 
 Row = tuple[str, ...]
 """A table's name, then an identity in it."""
+Link = Callable[[list[Fact]], tuple[list[Fact], list[int]]]
 
 
 def _facts_of_row(event: Event | None, change: RowChange, stamp: Stamp) -> list[Any]:
@@ -36,14 +38,14 @@ def facts_of_inserts(changes: Sequence[RowChange], stamps: Sequence[Stamp]) -> l
 
 
 def facts_of_changes(
-    changes: Sequence[RowChange], stamps: Sequence[Stamp], store: Store, erasures: Erasures
+    changes: Sequence[RowChange], stamps: Sequence[Stamp], store: Store, erasures: Erasures, link: Link
 ) -> list[Fact]:
     """The store must hold all that earlier changes of these rows led to. Repeating a change alters nothing."""
-    if all(change.is_insert for change in changes):
+    if all(change.is_insert and not lacks_item(change.event) for change in changes):
         facts = facts_of_inserts(changes, stamps)
         if not any(map(erasures.cover, facts)):
             return facts
-    rows = _Rows(store)
+    rows = _Rows(store, link)
     return [fact for each in zip(changes, stamps, strict=True) for fact in rows.apply(*each)]
 
 
@@ -54,21 +56,22 @@ def _row(fact: Fact) -> Row:
 class _Rows:
     """The stored rows, as the changes so far have left them."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, link: Link) -> None:
+        self._store, self._link = store, link
         self._facts: dict[Row, Any] = {}
         self._posts: dict[tuple[str, str, str | None], list[Any]] = {}
 
     def apply(self, change: RowChange, stamp: Stamp) -> list[Fact]:
         event = change.event
-        new, before = _facts_of_row(event, change, stamp), _facts_of_row(change.before, change, stamp)
+        new = self._linked(row := _facts_of_row(event, change, stamp))
+        before = [] if lacks_item(change.before) else _facts_of_row(change.before, change, stamp)
         if new and type(new[0]) is ItemFact:
             return new
         known = [*self._posts_of(change), *filter(None, [self._get(_row(fact)) for fact in new + before])]
         if any(fact and fact.order > change.revision for fact in [*known, *map(self._deletion, new)]):
             return []  # it has come before
         if event and getattr(event, "text", None) == UNCHANGED:
-            new = _facts_of_row(_with_text(event, known), change, stamp)
+            new = self._linked(row := _facts_of_row(_with_text(event, known), change, stamp))
 
         old = {_row(fact): fact for fact in [*filterfalse(self._deletion, before), *known]}
         time = max([self._winning_time(fact, old.pop(_row(fact), None)) for fact in new], default=0)
@@ -77,7 +80,10 @@ class _Rows:
         deletions = [DeletionFact(fact.time, change.revision, stamp[2], row=row) for row, fact in old.items()]
         self._facts |= dict.fromkeys(old) | {_row(fact): fact for fact in new + deletions}
         self._posts[change.source, change.kind, change.id] = new
-        return deletions + new
+        return deletions + new or row  # a row that names nothing is counted when the facts are linked
+
+    def _linked(self, facts: list[Any]) -> list[Any]:
+        return self._link(facts)[0]
 
     def _get(self, row: Row) -> Any:
         return self._facts[row] if row in self._facts else self._store.get(row[0], [pack(row[1:])])[0]
@@ -105,7 +111,7 @@ class _Rows:
 
 def _with_text(event: Any, known: Sequence[Any]) -> Event | None:
     """With the text that the update left as it was. If none is stored, only stars or a visit can remain."""
-    text = next((post.text for post in known if post.text), None)
+    text = next(filter(None, (post.written or post.text for post in known)), None)
     if not text and not (event.item and getattr(event, "stars", True)):
         return None
     return event.model_copy(update={"text": text})

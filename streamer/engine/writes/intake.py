@@ -4,9 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from streamer.engine.writes.stamps import Stamp
-from streamer.errors import RefusedError
 from streamer.events import Checkin, Deletion, Event, Interaction, Item, Post, Vote
-from streamer.events.models import NO_ITEM
 from streamer.store.codec import digest
 from streamer.store.facts import UNTIMED, DeletionFact, Fact, InteractionFact, ItemFact, PostFact, VoteFact
 from streamer.units import SCALE
@@ -22,9 +20,7 @@ def _occasion(time: int | None, stamp: Stamp) -> Any:
 
 
 def _post(event: Post, stamp: Stamp) -> Iterable[Fact]:
-    user, item, text, time = event.user, event.item, event.text or "", event.time
-    if item is None:
-        raise RefusedError(NO_ITEM)
+    user, item, text, time = event.user, event.item or "", event.text or "", event.time
     stars = confidence = 0
     if event.stars is not None:
         stars = round(event.stars * SCALE)
@@ -36,9 +32,7 @@ def _post(event: Post, stamp: Stamp) -> Iterable[Fact]:
 
 
 def _checkin(event: Checkin, stamp: Stamp) -> Iterable[Fact]:
-    user, item, text, time = event.user, event.item, event.text or "", event.time
-    if item is None:
-        raise RefusedError(NO_ITEM)
+    user, item, text, time = event.user, event.item or "", event.text or "", event.time
     count, action = event.count, event.action
     name = "checkin" if action == "visit" else action
     id_ = event.id or digest((name, user, item, text, count, _occasion(time, stamp))).hex()
@@ -91,7 +85,7 @@ _CONVERT: dict[type, Callable[[Any, Stamp], Iterable[Fact]]] = {
 
 
 def facts_of(events: Iterable[Event], stamps: Iterable[Stamp]) -> list[Fact]:
-    """The same events with the same stamps always give the same facts."""
+    """The same events with the same stamps always give the same facts. A post with no item has yet to be linked."""
     facts: list[Fact] = []
     for event, stamp in zip(events, stamps, strict=True):
         facts += _CONVERT[type(event)](event, stamp)

@@ -19,6 +19,8 @@ def merge(facts: Iterable[Fact], store: Store, index: Index, erasures: Erasures)
     for deletion in change.added["deletions"].values():
         erasures.add(deletion)
         _erase_stored(deletion, erasures, change)
+    if linked := [post for post in change.added["posts"].values() if post.written and not post.source]:
+        _keep_newest_links(linked, store, change)
 
     for table, added in change.added.items():
         if not added or table == "deletions":
@@ -55,6 +57,25 @@ def _keep_newest(facts: Iterable[Fact], change: Change) -> None:
         if rival is not fact and rival.version() != fact.version():
             loser, rows[key] = (rival, fact) if rival.version() < fact.version() else (fact, rival)
             change.outdated.append(loser)
+
+
+def _keep_newest_links(arrivals: list[PostFact], store: Store, change: Change) -> None:
+    """An edit may name other items than before, so a linked post competes with its versions on every item.
+
+    A database's changes bring their own deletions instead.
+    """
+    by_post: dict[tuple[str, str, str], list[PostFact]] = {}
+    for post in arrivals:
+        by_post.setdefault((post.user, post.kind, post.id), []).append(post)
+    for posts in by_post.values():
+        stored = store.links_of(posts[0])
+        newest = max(map(PostFact.edition, posts + stored))
+        for post in posts:
+            if post.edition() < newest:
+                change.outdated.append(change.added["posts"].pop(pack(post.identity())))
+        for post in stored:
+            if post.edition() < newest:
+                change.removed["posts"][pack(post.identity())] = post
 
 
 def _compare_with_stored(table: str, keys: list[bytes], store: Store, change: Change) -> None:

@@ -9,7 +9,7 @@ from streamer.engine.writes.stamps import Stamp
 from streamer.errors import RefusedError
 from streamer.events import MODELS, Deletion, Event, Kind
 from streamer.events.changes import RowChange
-from streamer.events.models import NO_ITEM, lacks_item
+from streamer.events.models import lacks_item
 from streamer.ingest import Layout
 from streamer.kafka.compat.aiokafka_fetcher import MAX_BATCH_BYTES, Unreadable
 from streamer.kafka.sender import Headers
@@ -63,6 +63,9 @@ class Read:
     changes: list[RowChange] = field(default_factory=list)
     change_stamps: list[Stamp] = field(default_factory=list)
     refused: list[tuple[Any, RefusedError]] = field(default_factory=list)
+    raw: list[Any] = field(default_factory=list)
+    """The record of each of `events` that has no item."""
+    needs_links: bool = False
     accepted: int = 0
     passed_over: int = 0
     seconds: float = 0
@@ -78,14 +81,16 @@ def read_records(records: Sequence[Any], layout: Layout[Any]) -> Read:
         try:
             events, stamp = read_record(record, layout, clock)
             for event in events:
-                if lacks_item(event.event if type(event) is RowChange else event):
-                    raise RefusedError(NO_ITEM)
                 if type(event) is RowChange:
                     read.changes.append(event)
                     read.change_stamps.append(stamp)
+                    read.needs_links |= lacks_item(event.event)
                 else:
                     read.events.append(event)
                     read.stamps.append(stamp)
+                    if lacks_item(event):
+                        read.raw.append(record)
+                        read.needs_links = True
         except RefusedError as error:
             read.refused.append((record, error))
         else:

@@ -10,6 +10,7 @@ from time import perf_counter
 from typing import Any
 
 from streamer.engine import Engine
+from streamer.engine.items.links import NAMES_NOTHING
 from streamer.engine.models.scorers import Scorers
 from streamer.engine.writes.changes import facts_of_inserts
 from streamer.engine.writes.intake import facts_of
@@ -20,6 +21,7 @@ from streamer.ingest.decode import BinaryError
 from streamer.kafka.agents.arrivals import Arrivals
 from streamer.kafka.agents.dead_letters import resent_source, send_dead_letters
 from streamer.kafka.agents.inputs import Read, read_records
+from streamer.kafka.agents.linking import Linking
 from streamer.kafka.agents.sources import load_schemas
 from streamer.kafka.compat.faust_offsets import Batch
 from streamer.kafka.log.tail import Tail
@@ -52,18 +54,29 @@ class Scored:
 def score_records(
     records: Sequence[Any], layout: Layout[Any], scorers: Scorers, partitions: int
 ) -> Scored | None:
-    """Read, score and encode, as another process can. None if that needs the stored rows."""
+    """Read, score and encode, as another process can. None if that needs the stored rows or the catalogue."""
     read = read_records(records, layout)
-    return None if read.needs_rows() else _score(read, layout, scorers, partitions)
+    return None if read.needs_rows() or read.needs_links else _score(read, layout, scorers, partitions)
 
 
 def _score(
-    read: Read, layout: Layout[Any], scorers: Scorers, partitions: int, engine: Engine | None = None
+    read: Read,
+    layout: Layout[Any],
+    scorers: Scorers,
+    partitions: int,
+    engine: Engine | None = None,
+    is_source: bool = False,
 ) -> Scored:
     started = perf_counter()
     facts = facts_of(read.events, read.stamps)
     if engine:
         facts += engine.facts_of_changes(read.changes, read.change_stamps)
+        facts, unnamed = engine.links.link(facts, from_topic=True)
+        read.accepted = max(read.accepted - len(unnamed), 0)
+        if is_source:
+            read.passed_over += len(unnamed)
+        else:
+            read.refused += [(read.raw[number], RefusedError(NAMES_NOTHING)) for number in unnamed]
         facts = engine.resolve_deletions(facts, from_topic=True)
     else:
         facts += facts_of_inserts(read.changes, read.change_stamps)
@@ -92,6 +105,7 @@ class ScoringAgent:
         sender: Sender,
         tail: Tail,
         arrivals: Arrivals,
+        linking: Callable[[], Linking],
         layouts: dict[str, tuple[Kind, Layout[Any]]],
         check_topic: Callable[[str], Awaitable[object]] | None = None,
     ) -> None:
@@ -100,6 +114,7 @@ class ScoringAgent:
         self._sender = sender
         self._tail = tail
         self._arrivals = arrivals
+        self._linking = linking()
         self._layouts = layouts
         self._check_topic = check_topic
         self._unchecked = {topic for topic, (_, layout) in layouts.items() if not layout.registry}
@@ -123,11 +138,12 @@ class ScoringAgent:
         while True:
             results, self._unsent = [], []
             with suppress(TooLargeError):
-                for topic, records in groups.items():
+                for topic, records in self._items_first(groups):
                     await self._await_schemas(topic, records)
                     async for scored in self._score(batch, topic, records):
                         results.append((topic, scored))
                         self._unsent.append(scored.encoded)
+                    self._linking.ready &= self._layouts[topic][0] != "item"
                 await self._send()
                 break
 
@@ -140,6 +156,10 @@ class ScoringAgent:
         await send_dead_letters(self._sender, refused)
         for topic, scored in results:
             self._count(topic, scored)
+
+    def _items_first(self, groups: dict[str, list[Any]]) -> list[tuple[str, list[Any]]]:
+        """The posts may name them."""
+        return sorted(groups.items(), key=lambda group: self._layouts[group[0]][0] != "item")
 
     async def _send(self) -> None:
         unsent, self._unsent = self._unsent, []
@@ -185,7 +205,12 @@ class ScoringAgent:
             await self._send()
             await self._tail.catch_up()
             self._rows_are_stored = not read.needs_rows()
-        scored = _score(read, layout, engine.scorers, self._partitions, engine)
+        if read.needs_links and not self._linking.ready:
+            await self._send()
+            await self._linking.prepare(records[0].topic)
+        scored = _score(
+            read, layout, engine.scorers, self._partitions, engine, topic in self._linking.sources
+        )
         scored.encoded = scored.encoded.without_erased(engine)
         if not (error := await scored.encoded.refusal(self._sender)):
             yield scored

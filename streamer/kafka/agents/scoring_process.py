@@ -54,10 +54,11 @@ class ParallelScoringAgent(ScoringAgent):
             topic: self.process.submit(topic, records)
             for topic, records in self._by_layout(batch)[0].items()
             if len(records) >= _BACKLOG_RECORDS and topic in self._shared
+            if not self._engine.links.in_use  # then any post may be an edit of a linked one
         }
 
     async def _score(self, batch: Batch, topic: str, records: Sequence[Any]) -> AsyncIterator[Scored]:
-        future = self._futures[batch].get(topic)
+        future = None if self._engine.links.in_use else self._futures[batch].get(topic)
         scored = await asyncio.wrap_future(future) if future else None
         if scored and scored.scorer == self._engine.scorers.current.fingerprint:
             kept = scored.encoded.without_erased(self._engine)

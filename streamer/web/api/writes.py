@@ -32,7 +32,9 @@ class Accepted(TypedDict):
 
 async def _accept(service: Service, events: list[Any]) -> Response:
     facts = await service.submit(events)
-    ids = [fact.id for fact in facts if type(fact) is PostFact]
+    ids = list(
+        {fact.arrived: fact.id for fact in facts if type(fact) is PostFact}.values()
+    )  # one for all its links
     return json_response(Accepted(accepted=len(events), ids=ids) if ids else Accepted(accepted=len(events)))
 
 
