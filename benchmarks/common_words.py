@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from review_sets import read_reviews
 
-from streamer.text.linking.roles import COMMON_WORDS, slot_of
+from streamer.text.linking.roles import COMMON_WORDS, short_hash
 
 FEWEST_AUTHORS = 8
 
@@ -37,7 +37,7 @@ def main() -> None:
         if word.islower() and len(authors[word]) >= FEWEST_AUTHORS and count > uses[word.capitalize()]
     ]
     common.sort(key=lambda word: (-len(authors[word]), word))
-    np.array(list(map(slot_of, common)), "<u4").tofile(COMMON_WORDS)
+    np.array(list(map(short_hash, common)), "<u4").tofile(COMMON_WORDS)
     print(f"{len(common):,} words")
 
 

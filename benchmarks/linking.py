@@ -104,7 +104,7 @@ def microseconds(work, texts):
 
 def speed(data, count, sets):
     titles = generated_titles(data, count)
-    Linker(Undescribed()).find([""]), Linker(Undescribed()).add([])  # loads the kernels
+    Linker(Undescribed()).find(["@a"]), Linker(Undescribed()).add([])  # loads the kernels
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before, started = megabytes("VmRSS"), time.process_time()
     linker = Linker(Undescribed())

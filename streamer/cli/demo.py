@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from streamer.sample import Community
     from streamer.service import Service
 
-_EVENTS = 6_000
+_EVENTS, _RAW_POSTS = 6_000, 200
 _TEXTS = [
     "The broth was wonderful, great service!",
     "We came on a weekday, a little after noon. The crust was not good.",
@@ -39,6 +39,7 @@ def demo(
     town = Community()
     with Engine() as engine:
         engine.add([*town.catalogue(), *town.history(_EVENTS)], sync=False)
+        engine.add([town.next_raw_post() for _ in range(_RAW_POSTS)], sync=False)
         if as_json:
             print_json(engine.recommend(user) for user in town.users[:3])
         else:
@@ -70,8 +71,14 @@ def _print_examples(engine: "Engine", user: str) -> None:
     item, title = answer["items"][0]["item"], answer["items"][0]["title"]
     print(f"The reviews of {title} that suit {user} best:")
     print_rows(engine.reviews(item, user, k=3)["reviews"], ["stars", "user", "text"], as_json=False)
-    print(f"\n{user} goes there and writes: {_TEXTS[0]}\n")
-    engine.add([Post(user=user, item=item, text=_TEXTS[0])], sync=False)
+    second, third = (entry["title"] for entry in answer["items"][1:3])
+    text = f"Loved {title}, but {second} was awful. Is {third} any good?"
+    print(
+        f"\n{user} posts, with no item: {text}\nThe places are found in it, and a question is only interest:"
+    )
+    print_rows(engine.mentions([text])[0], ["item", "stars", "confidence", "read"], as_json=False)
+    print()
+    engine.add([Post(user=user, text=text)], sync=False)
     print_list(engine.recommend(user, k=5))
 
 
@@ -85,7 +92,7 @@ def _with_live_events(engine: "Engine", town: "Community") -> "Service":
     async def feed() -> None:
         while True:
             await asyncio.sleep(0.1)
-            await service.submit([town.next_event() for _ in range(2)])
+            await service.submit([town.next_event(), town.next_raw_post()])
 
     service.spawn(feed())
     return service

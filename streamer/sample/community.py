@@ -5,7 +5,7 @@ from collections import deque
 from itertools import accumulate
 
 from streamer.events import Checkin, Event, Interaction, Item, Post, Vote
-from streamer.sample.phrases import DISHES, review
+from streamer.sample.phrases import DISHES, raw_post, review
 from streamer.sample.places import describe
 
 _START = 1_735_689_600  # 2025-01-01
@@ -42,12 +42,30 @@ class Community:
                 list(accumulate(known * 2**liked for known, liked in zip(fame, liking, strict=True)))
             )
         self._posts: deque[Post] = deque(maxlen=2000)
+        self._described: dict[str, Item] = {}
 
     def catalogue(self) -> list[Item]:
-        return [
-            Item(item=item, time=_START, **describe(self._rng, cuisine, number // len(DISHES)))
+        self._described = {
+            item: Item(item=item, time=_START, **describe(self._rng, cuisine, number // len(DISHES)))
             for number, (item, cuisine) in enumerate(self._cuisine.items())
-        ]
+        }
+        return list(self._described.values())
+
+    def next_raw_post(self) -> Post:
+        """A live post with no item, which names one or two places of the `catalogue` in its text."""
+        rng = self._rng
+        circle = self._circle[user := rng.choice(self.users)]
+        places = []
+        for item in dict.fromkeys(
+            rng.choices(self.items, cum_weights=self._pull[circle], k=rng.randint(1, 2))
+        ):
+            names = [str(self._described[item].title), *(self._described[item].aliases or ())]
+            places.append((rng.choice(names), self._stars(user, item)))
+        return Post(user=user, text=raw_post(rng, places))
+
+    def _stars(self, user: str, item: str) -> int:
+        liking = self._liking[self._circle[user]][item] + self._leniency[user]
+        return min(5, max(1, round(self._rng.gauss(liking, 0.5))))
 
     def history(self, events: int, starred: float = 0.3) -> list[Event]:
         """A year of events in time order. Every post has text, and the share `starred` also has stars."""
@@ -69,7 +87,7 @@ class Community:
             post = rng.choice(self._posts)
             agrees = rng.random() < (0.9 if self._circle[post.user] == circle else 0.5)
             return Vote(user=user, post=str(post.id), value=1 if agrees else -1, time=time)
-        stars = min(5, max(1, round(rng.gauss(self._liking[circle][item] + self._leniency[user], 0.5))))
+        stars = self._stars(user, item)
         post = Post(
             user=user,
             item=item,

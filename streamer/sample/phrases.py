@@ -79,3 +79,11 @@ def review(rng: random.Random, cuisine: str, stars: int) -> str:
     )
     details = {"day": rng.choice(_DAYS), "company": rng.choice(_COMPANY), "minutes": 5 * rng.randint(1, 6)}
     return " ".join(opening + sentences + aside + ending).format(**details)
+
+
+def raw_post(rng: random.Random, places: list[tuple[str, int]]) -> str:
+    """A short post about one or two places, each given as a name and stars. Some only ask."""
+    if rng.random() < 0.15:
+        return f"Is {places[0][0]} any good?"
+    joint = ", and " if len({stars >= 3 for _, stars in places}) == 1 else ", but "
+    return joint.join(f"{name} {rng.choice(_VERDICTS[stars])}" for name, stars in places) + "."

@@ -10,6 +10,7 @@ from streamer.engine.offline import dump_lines
 from streamer.engine.writes.intake import facts_of
 from streamer.engine.writes.stamps import live_stamps
 from streamer.errors import RefusedError
+from streamer.sample import Community
 from streamer.store.dump import read_dump
 
 CATALOGUE = [
@@ -96,6 +97,7 @@ def test_an_item_is_found_by_any_of_its_names(described, text, expected):
     [
         "It is great. Up we go, I loved it",
         "I LOVED IT",
+        "I love Quillmoss Jones",
         "The peas were frozen",
         "my old blue kettle broke",
         "@quillmossy and #plumtarts",
@@ -265,3 +267,10 @@ def test_a_dump_keeps_the_links(engine):
 def test_no_linker_is_made_while_every_post_gives_its_item(engine):
     engine.add([Post(user="ann", item="cafe", text="Loved Up")])
     assert not engine.links.in_use
+
+
+def test_every_raw_post_of_the_generated_town_names_its_places(engine):
+    town = Community()
+    engine.add(town.catalogue(), sync=False)
+    texts = [town.next_raw_post().text for _ in range(5000)]
+    assert [len(found) for found in engine.mentions(texts)] == [1 + text.count(", ") for text in texts]

@@ -53,6 +53,7 @@ def _of_words(words: np.ndarray, first: int, stop: int) -> int:
 def _of_context(words: np.ndarray, count: int, first: int, stop: int) -> int:
     """For quotes, cue words and a year; against, for what makes it part of a longer name."""
     opening, points = words[first]["flags"], 0
+    in_longer = 8 if stop - first == 1 else 4  # "Morgan Freeman" is never "Morgan"
     if opening & QUOTE_BEFORE and words[stop - 1]["flags"] & QUOTE_AFTER:
         points += 2
     if opening & CAPITAL and opening & AFTER_MARK and (stop == count or words[stop]["flags"] & AFTER_MARK):
@@ -61,7 +62,7 @@ def _of_context(words: np.ndarray, count: int, first: int, stop: int) -> int:
         points += 1
     if first and not opening & AFTER_MARK:
         before = words[first - 1]
-        points -= 4 if _is_proper(before) and not before["role"] & (CUE_BEFORE | CALENDAR) else 0
+        points -= in_longer if _is_proper(before) and not before["role"] & (CUE_BEFORE | CALENDAR) else 0
         if before["role"] & ARTICLE and first > 1:
             before = words[first - 2]
         points += 2 if before["role"] & CUE_BEFORE else 0
@@ -73,7 +74,7 @@ def _of_context(words: np.ndarray, count: int, first: int, stop: int) -> int:
             if after["role"] & CUE_AFTER:
                 points += 2 if opening & CAPITAL else 1
             elif _is_proper(after) and not after["role"] & CALENDAR:
-                points -= 4
+                points -= in_longer
     return points
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from streamer.text.lexical.compiled import kernel, unsigned
+from streamer.text.lexical.compiled import kernel, signed, unsigned
 from streamer.text.linking.words import BASE, hash_of
 
 KNOWN, COMMON, FUNCTION, CALENDAR, CUE_BEFORE, CUE_AFTER, ARTICLE, SEQUEL, COUNTED = (
@@ -13,7 +13,7 @@ KNOWN, COMMON, FUNCTION, CALENDAR, CUE_BEFORE, CUE_AFTER, ARTICLE, SEQUEL, COUNT
 _SAME_AS = 9  # from this bit on, the number of the spelling that stands for the word
 
 COMMON_WORDS = Path(__file__).with_name("common.weights")
-"""The slots of the words that reviews mostly write in lower case, the commonest first: benchmarks/common_words.py."""
+"""The hashes of the words that reviews mostly write in lower case, the commonest first: benchmarks/common_words.py."""
 _COMMONEST = 3_000
 
 _SLOT_BITS = 20
@@ -34,8 +34,13 @@ _LISTS = {
 }
 _SPELLINGS = {
     "and": "&",
-    "vs": "versus",
-    **{"2": "two ii", "3": "three iii", "4": "four iv", "5": "five", "6": "six vi", "7": "seven vii"},
+    "vs": "v versus",
+    "2": "two ii",
+    "3": "three iii",
+    "4": "four iv",
+    "5": "five",
+    "6": "six vi",
+    "7": "seven vii",
     "8": "eight viii",
     "9": "nine ix",
     "10": "ten",
@@ -43,19 +48,22 @@ _SPELLINGS = {
 }
 
 
-def slot_of(word: str) -> int:
-    return hash_of(word) >> 64 - _SLOT_BITS
+def short_hash(word: str) -> int:
+    """Its high bits are the word's slot, and the rest tell it from other words that have that slot."""
+    return hash_of(word) >> 32
 
 
 def role_table() -> tuple[np.ndarray, np.ndarray]:
-    """Each slot's roles; and the hash and power of each spelling that stands for others."""
-    roles = np.zeros(1 << _SLOT_BITS, np.uint16)
-    known = np.fromfile(COMMON_WORDS, "<u4")
-    roles[known], roles[known[:_COMMONEST]] = KNOWN, COMMON
-    for role, words in _LISTS.items():
-        roles[list(map(slot_of, words.split()))] |= role
-    for number, others in enumerate(_SPELLINGS.values(), 1):
-        roles[list(map(slot_of, others.split()))] |= number << _SAME_AS
+    """Each slot's word and roles; and the hash and power of each spelling that stands for others."""
+    known = np.fromfile(COMMON_WORDS, "<u4").tolist()
+    by_word = dict.fromkeys(reversed(known), KNOWN) | dict.fromkeys(known[:_COMMONEST], COMMON)
+    same = {number << _SAME_AS: others for number, others in enumerate(_SPELLINGS.values(), 1)}
+    for role, words in (_LISTS | same).items():
+        for word in map(short_hash, words.split()):
+            by_word[word] = by_word.pop(word, 0) | role  # last, so that it wins its slot
+    roles = np.zeros((1 << _SLOT_BITS, 2), np.uint16)
+    hashes = np.array(list(by_word))
+    roles[hashes >> 32 - _SLOT_BITS] = np.column_stack([hashes & 0xFFFF, list(by_word.values())])
     spellings = [(hash_of(usual), pow(BASE, len(usual), 2**64)) for usual in ("", *_SPELLINGS)]
     return roles, np.array(spellings, np.uint64)
 
@@ -65,7 +73,9 @@ def assign_roles(words: np.ndarray, count: int, roles: np.ndarray, spellings: np
     """Also gives `II` and `two` the hash of `2`, and `&` that of `and`."""
     for at in range(count):
         word = words[at]
-        word["role"] = roles[word["hash"] >> unsigned(64 - _SLOT_BITS)]
+        short = signed(word["hash"] >> unsigned(32))
+        slot = short >> 32 - _SLOT_BITS
+        word["role"] = roles[slot, 1] if roles[slot, 0] == short & 0xFFFF else 0
         number = word["role"] >> _SAME_AS
         if number:
             word["hash"], word["power"] = spellings[number, 0], spellings[number, 1]
