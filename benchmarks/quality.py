@@ -23,7 +23,8 @@ import peers_lists
 import peers_live
 import peers_ratings
 from msgspec import structs
-from quality_sets import SOURCES, in_published_order, load
+from quality_sets import SOURCES, in_published_order, load, only_ordered
+from starting_ranker import fitter
 
 from streamer import rank
 from streamer.choices import Action
@@ -33,9 +34,20 @@ from streamer.evaluate.experiments.ratings import mixed
 from streamer.evaluate.metrics import TOP, mae, ndcg, rmse
 from streamer.evaluate.plan import Plan
 from streamer.evaluate.product import converter_for, deploy, index_of, misses
-from streamer.evaluate.splits import Case, Replay, cases_of, leave_last_out, random_split, replay, true_stars
+from streamer.evaluate.splits import (
+    Case,
+    Replay,
+    cases_of,
+    leave_last_out,
+    random_split,
+    replay,
+    true_stars,
+    without_dates,
+)
 from streamer.events import Query
+from streamer.rank.model import STARTING_PATH
 from streamer.store.facts import PostFact
+from streamer.units import UNDATED
 
 PLAN = Plan()
 DEFAULT = {"default": lister("default")}
@@ -62,6 +74,16 @@ class Bench:
         self.folder = folder
         self.data: Callable[[str], Data] = cache(partial(load, folder))
         self._saved, self._sets = saved, sets
+        self._fit_without = cache(fitter(self.data))
+
+    def plan(self, name: str) -> Plan:
+        """With starting weights that were fitted without this set. They are kept under the shipped ones' hash."""
+        if name in ("MovieLens", "Tmall"):
+            return PLAN
+        key = [name, hashlib.sha256(STARTING_PATH.read_bytes()).hexdigest()]
+        return replace(
+            PLAN, starting_weights=bytes.fromhex(self.peer([], key, lambda: self._fit_without(name).hex()))
+        )
 
     def chosen(self, *names: str) -> Iterator[str]:
         """Those of these sets that were asked for. The time that each takes is printed."""
@@ -110,7 +132,7 @@ def stars(bench: Bench) -> Iterator[Target]:
 
 
 def lists(bench: Bench) -> Iterator[Target]:
-    """nDCG@10 on a random split, with no ties"""
+    """nDCG@10 on a random split, with no ties and, as for the peers, no dates"""
     ratios = []
     for name in bench.chosen("Instruments", "Ciao", "FilmTrust", "Singapore"):
         split = random_split(bench.data(name).posts, PLAN)
@@ -119,8 +141,19 @@ def lists(bench: Bench) -> Iterator[Target]:
             run = partial(peers_lists.on_split, peer, split.train, cases, PLAN)
             figures.append(show(name, peer, **bench.peer(split, peers_lists.search_of(peer), run)))
         train = replace(bench.data(name), posts=split.train, interactions=[])
-        found = on_split(train, cases, {"most popular": BASELINES["most popular"]} | DEFAULT, PLAN)
-        _, ours = (show(name, method, result.ndcg) for method, result in found.items())
+        ours = show(
+            name, "default", on_split(without_dates(train), cases, DEFAULT, bench.plan(name))["default"].ndcg
+        )
+        if any(post.time != UNDATED for post in train.posts):
+            show(
+                name, "default, with dates", on_split(train, cases, DEFAULT, bench.plan(name))["default"].ndcg
+            )
+        untrained = replace(bench.plan(name), fits_ranker=False)
+        show(
+            name,
+            "default, before any fit",
+            on_split(without_dates(train), cases, DEFAULT, untrained)["default"].ndcg,
+        )
         ratios.append(ours / max(figures))
         yield Target(f"nDCG@10 / the better of EASE and ALS, {name}", ratios[-1], 0.95)
     if ratios:
@@ -136,8 +169,10 @@ def replayed(bench: Bench) -> Iterator[Target]:
         for peer in peers_live.SEARCH:
             run = partial(peers_live.in_replay, peer, history, PLAN)
             figures.append(show(name, peer, **bench.peer(parts, peers_live.search_of(peer), run)))
-        found = in_replay(history, {"trending": BASELINES["trending"]} | DEFAULT, PLAN)
+        found = in_replay(history, {"trending": BASELINES["trending"]} | DEFAULT, bench.plan(name))
         trending, ours = (show(name, method, result.ndcg) for method, result in found.items())
+        untrained = replace(bench.plan(name), fits_ranker=False)
+        show(name, "default, before any fit", in_replay(history, DEFAULT, untrained)["default"].ndcg)
         ratios.append(ours / max(trending, *figures))
         yield Target(f"Replayed nDCG@10, {name}", ours, REPLAY_BOUNDS[name])
         yield Target(f"Replayed nDCG@10 / the best live peer, {name}", ratios[-1], 1)
@@ -151,12 +186,15 @@ def last(bench: Bench) -> Iterator[Target]:
     def measure(name: str, order: str, data: Data) -> float:
         train, test = leave_last_out(data.posts, PLAN)
         cases = [Case(post.user, frozenset([post.item])) for post in test]
-        found = on_split(replace(data, posts=train), cases, DEFAULT, PLAN)["default"]
+        found = on_split(replace(data, posts=train), cases, DEFAULT, bench.plan(name))["default"]
         return show(name, order, found.ndcg, f"{len(cases):,} users")
 
     for name in bench.chosen("Toys"):
-        published = measure(name, "published order", in_published_order(bench.folder, bench.data(name)))
-        measure(name, "same-day items shuffled", bench.data(name))
+        dated = in_published_order(bench.folder, bench.data(name))
+        published = measure(name, "published order, no dates", only_ordered(dated))
+        measure(name, "shuffled, no dates", only_ordered(bench.data(name)))
+        measure(name, "published order, with dates", dated)
+        measure(name, "shuffled, with dates", bench.data(name))
         yield Target(f"Leave-last-out nDCG@10 in the published order, {name}", published, 0.09)
 
 
@@ -187,7 +225,7 @@ def ties(bench: Bench) -> Iterator[Target]:
             ("all users", everyone, 1),
             ("1 to 4 ratings", newcomers(*everyone), 1.2),
         ):
-            found = on_split(train, cases, listers, PLAN)
+            found = on_split(train, cases, listers, bench.plan(name))
             without, with_ = (
                 show(name, f"{who}, {method}", result.ndcg, f"{len(cases):,} users")
                 for method, result in found.items()
@@ -213,7 +251,11 @@ def _next_purchase(history: Replay, action: Action | None) -> tuple[float, int]:
         first = [(user, item) for user, item in purchases(moment.posts) if item not in bought[user]]
         for user, item in first:
             query = Query(k=TOP, exclude=tuple(bought[user]), include_seen=action == "visit")
-            gains.append(ndcg([entry["item"] for entry in rank.recommend(live.index, user, query)], {item}))
+            gains.append(
+                ndcg(
+                    [entry["item"] for entry in rank.recommend(live.index, user, query, live.weights)], {item}
+                )
+            )
         for user, item in first:
             bought[user].add(item)
         live.add(told(moment.posts), moment.interactions)

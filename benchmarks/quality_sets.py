@@ -1,10 +1,12 @@
 """The public data sets of the quality benchmark, read as `streamer evaluate` reads them."""
 
 import gzip
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from msgspec import structs
 
 from streamer.evaluate.data import Data, gather
@@ -42,6 +44,12 @@ SOURCES = {
     "Singapore": Source(
         {"foursquare-singapore/checkins.txt": ReadOptions(columns=["user", "item", "count"])}
     ),
+    "Singapore with places": Source(
+        {
+            "foursquare-singapore/checkins.txt": ReadOptions(columns=["user", "item", "count"]),
+            "foursquare-singapore/places.txt": ReadOptions(columns=["item", "lat", "lon"]),
+        }
+    ),
 }
 
 
@@ -62,3 +70,14 @@ def in_published_order(folder: Path, toys: Data) -> Data:
         structs.replace(post, time=post.time + places[post.user, post.item] * SECOND) for post in toys.posts
     ]
     return replace(toys, posts=posts)
+
+
+def only_ordered(data: Data) -> Data:
+    """As published sequences are: each user's posts a second apart on one day, with equal times shuffled."""
+    counts: Counter[str] = Counter()
+    shuffled = [data.posts[at] for at in np.random.default_rng(0).permutation(len(data.posts))]
+    posts = []
+    for post in sorted(shuffled, key=lambda post: post.time):
+        counts[post.user] += 1
+        posts.append(structs.replace(post, time=counts[post.user] * SECOND))
+    return replace(data, posts=posts)

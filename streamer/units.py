@@ -8,6 +8,9 @@ import msgspec
 SCALE = 10_000
 """Stars and confidence are stored in ten-thousandths."""
 
+TERM_BITS = 20
+"""The size of a word's hash."""
+
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
 

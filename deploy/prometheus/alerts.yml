@@ -81,8 +81,8 @@ groups:
           action: Raise --refresh-share, or add workers, up to the number of partitions.
 
       - alert: StreamerTrainingFailed
-        expr: increase(streamer_trainings_total{outcome="failed"}[1h]) > 0
+        expr: increase(streamer_trainings_total{outcome="failed"}[1h]) > 0 or increase(streamer_ranker_trainings_total{outcome="failed"}[1h]) > 0
         labels: {severity: warning}
         annotations:
-          summary: Training the converter failed. The previous one stays in use.
-          action: Read the worker's log and check its memory, then try POST /v1/converter/train.
+          summary: Training the converter or the ranker failed. The previous one stays in use.
+          action: Read the worker's log and check its memory, then try POST /v1/converter/train or /v1/ranker/train.

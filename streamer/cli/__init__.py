@@ -7,7 +7,17 @@ from typing import Annotated
 
 import typer
 
-from streamer.cli import converter, dead_letters, demo, evaluating, exporting, items, queries, serving
+from streamer.cli import (
+    converter,
+    dead_letters,
+    demo,
+    evaluating,
+    exporting,
+    items,
+    queries,
+    serving,
+    training,
+)
 from streamer.cli.importing.command import import_files
 from streamer.errors import StreamerError
 
@@ -28,7 +38,7 @@ app.command()(items.search)
 app.command()(items.item)
 app.command()(items.reviews)
 app.command()(queries.explain)
-app.command()(converter.train)
+app.command()(training.train)
 app.command()(evaluating.evaluate)
 app.command()(exporting.export)
 app.command()(exporting.status)

@@ -144,7 +144,10 @@ class ScorerFlags:
 
 
 Training = Annotated[
-    bool | None, setting("--train/--no-train", "Whether the converter trains itself. Stored; on at first.")
+    bool | None,
+    setting(
+        "--train/--no-train", "Whether the converter and the ranker train themselves. Stored; on at first."
+    ),
 ]
 
 

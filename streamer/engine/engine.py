@@ -21,6 +21,7 @@ from streamer.engine.items.records import is_stored, record_of
 from streamer.engine.items.search import ItemSearch
 from streamer.engine.log import LogState
 from streamer.engine.models.converter import LearnedConverter
+from streamer.engine.models.ranker import LearnedRanker
 from streamer.engine.models.scorers import setting_facts
 from streamer.engine.profiles import busiest, profile_of
 from streamer.engine.reviews.doc2vec import load_doc2vec, train_doc2vec
@@ -51,6 +52,7 @@ from streamer.events.answers import (
 )
 from streamer.events.changes import RowChange
 from streamer.events.fields import MAX_K
+from streamer.rank.training.fitting import RankerTraining
 from streamer.reviews import Doc2VecEncoder, Encoder
 from streamer.store.facts import Fact, ScorerFact
 from streamer.store.store import Change
@@ -93,6 +95,7 @@ class Engine:
         self.folder = Path(data)
         self.scorers, self.untimed_deletions = state.scorers, state.untimed
         self.converter = LearnedConverter(state.store, state.scorers)
+        self.ranker = LearnedRanker(state.store, state.scorers)
         self.log, self.upkeep = LogState(state.store), Upkeep(state.ratings, state.purge)
         self._label = Labels(state)
         self.item_search, self.links = ItemSearch(state, self._label), Links(state)
@@ -100,8 +103,11 @@ class Engine:
             self.item_search.open()
             self._reviews = ReviewRanking(self._state)
             self._reviews.use_encoder(encoder)
-            if self.converter.versions.outdated and not (read_only or log) and self.converter.is_due():
-                self.train()  # with Kafka, one worker's trainer does it for all
+            for model in () if read_only or log else (self.converter, self.ranker):
+                if (
+                    model.versions.outdated and model.is_due()
+                ):  # with Kafka, one worker's trainer does it for all
+                    self.change_scorer(model.fit_here()[1])
         except BaseException:
             self.close(purge=False)
             raise
@@ -143,21 +149,31 @@ class Engine:
         confidence: str | None = None,
         lexicon: str | Path | None = None,
         version: int | None = None,
+        ranker_version: int | None = None,
     ) -> None:
-        """Change the given parts of the stored scorer, and score the stored texts again."""
+        """Change the given parts of the stored scorer, or the converter's or the ranker's version."""
         version = arguments.an_optional_count("version", version)
+        ranker_version = arguments.an_optional_count("ranker_version", ranker_version)
         facts = setting_facts(
             converter=arguments.an_optional_name("converter", converter),
             confidence=arguments.an_optional_name("confidence", confidence),
             lexicon=lexicon if isinstance(lexicon, str) else arguments.an_optional_path("lexicon", lexicon),
         )
         with self._open:
-            self.change_scorer(facts + self.converter.versions.choosing(version=version))
+            facts += self.converter.versions.choosing(version=version)
+            self.change_scorer(facts + self.ranker.versions.choosing(version=ranker_version))
 
     def train(self) -> Training:
         """Fit the converter to the stored posts that have text and stars, and adopt it if it is better."""
         with self._open:
             result, facts = self.converter.fit_here()
+            self.change_scorer(facts)
+        return result
+
+    def train_ranker(self) -> RankerTraining:
+        """Fit the ranker to the stored posts and check-ins, and adopt it if it is better on later ones."""
+        with self._open:
+            result, facts = self.ranker.fit_here()
             self.change_scorer(facts)
         return result
 
@@ -182,7 +198,7 @@ class Engine:
         user, query = arguments.an_id("user", user), arguments.query(query, **options)
         limit = AnswerLimit("ask for fewer items or reviews")
         with self._open:
-            items = self._label(rank.recommend(self._state.index, user, query))
+            items = self._label(rank.recommend(self._state.index, user, query, self.scorers.ranker_weights))
             for entry in items if query.reviews else ():
                 entry["reviews"] = self._reviews.rank(entry["item"], user, query.reviews, "default")
                 if limited:
@@ -253,7 +269,9 @@ class Engine:
         """Why an item is, or is not, on a user's list. It names other users, so it is for operators."""
         user, item = arguments.an_id("user", user), arguments.an_id("item", item)
         with self._open:
-            return rank.explain(self._state.index, user, item, arguments.query(query))
+            return rank.explain(
+                self._state.index, user, item, arguments.query(query), self.scorers.ranker_weights
+            )
 
     def profile(self, user: AnyId, limit: int | None = MAX_K) -> Profile:
         """A user's weighted mean, and up to `limit` of the ratings that count, newest first."""
@@ -334,7 +352,9 @@ class Engine:
     ) -> tuple[list[Recommendation], list[str], np.ndarray]:
         """A list's items, and the names and statistics of the heaviest neighbours behind it."""
         index = self._state.index
-        items, neighbors = rank.recommend_with_neighbors(index, user, query, most)
+        items, neighbors = rank.recommend_with_neighbors(
+            index, user, query, most, self.scorers.ranker_weights
+        )
         self._label(items)
         return items, [index.user_ids[number] for number in neighbors["user"].tolist()], neighbors
 

@@ -17,7 +17,7 @@ from streamer.store.facts import PostFact
 from streamer.store.store import Change, Store, post_id_keys
 from streamer.store.tables import DERIVED, Batch
 
-LAYOUT = 2
+LAYOUT = 3
 """Raise this when FEEDBACK, the rule that folds posts, or a derived table changes: they are then rebuilt."""
 
 _LOAD_FEEDBACKS = 50_000
@@ -102,20 +102,11 @@ class Ratings:
                         batch.delete_below(table)
         start: bytes | None = b""
         while start is not None:
-            posts, start = self._whole_pairs(start, _LOAD_FEEDBACKS // 10)
+            posts, start = self._store.whole_pairs(start, _LOAD_FEEDBACKS // 10)
             self._refold(posts)
             if not store.read_only:
                 with store.tables.batch() as batch:
                     batch.put("post_ids", [(key, b"") for key in post_id_keys(posts)])
-
-    def _whole_pairs(self, start: bytes, size: int) -> tuple[list[PostFact], bytes | None]:
-        """A page of posts that is extended to the end of its last pair, and where the next one starts."""
-        posts, following = self._store.page("posts", start, size)
-        if following is not None and unpack(following)[:2] == [posts[-1].user, posts[-1].item]:
-            last = list(self._store.facts("posts", posts[-1].user, posts[-1].item))
-            posts = [post for post in posts if post.identity()[:2] != last[0].identity()[:2]] + last
-            following = pack(last[-1].identity()) + b"\0"
-        return posts, following
 
     def _refold(self, posts: list[PostFact]) -> None:
         self._scorers.score(posts)
@@ -141,7 +132,7 @@ class Ratings:
         """Steps that bring all feedback under the current scorer. The posts' own cached scores stay as they are."""
         while self._rescore_from is not None:
             size = self._scorers.per_slice(_SLICE_POSTS) * slices
-            posts, self._rescore_from = self._whole_pairs(self._rescore_from, size)
+            posts, self._rescore_from = self._store.whole_pairs(self._rescore_from, size)
             self.rescored += 1
             from_text = {(post.user, post.item) for post in posts if post.text and not post.stars}
             self._refold([post for post in posts if (post.user, post.item) in from_text])
@@ -150,7 +141,7 @@ class Ratings:
     def save(self) -> Iterator[None]:
         """Write the rows of the users who have changed, a slice for each step. Only one may be under way."""
         basis = None if self.rescoring else self._basis()
-        scorer, entries, users = self._scorers.current, self._entries, list(self.unsaved)
+        rescored, entries, users = self.rescored, self._entries, list(self.unsaved)
         self.unsaved = set()
         try:
             while users:
@@ -160,7 +151,7 @@ class Ratings:
             self.unsaved.update(users)
         with self._store.tables.batch() as batch:
             batch.delete_below("stale", _serial(entries + 1))
-            if basis and not self.rescoring and scorer is self._scorers.current:
+            if basis and not self.rescoring and basis == self._basis() and rescored == self.rescored:
                 self._note_basis(batch, basis)
 
     def _save_slice(self, users: list[str]) -> None:

@@ -9,6 +9,7 @@ from streamer.engine.deletions.purge import Purge
 from streamer.engine.deletions.untimed import Untimed
 from streamer.engine.models.scorers import Scorers
 from streamer.engine.ratings import Ratings
+from streamer.engine.writes.descriptions import describe
 from streamer.engine.writes.feedback import contacts
 from streamer.engine.writes.intake import facts_of
 from streamer.engine.writes.merge import merge
@@ -18,11 +19,10 @@ from streamer.events import Event
 from streamer.index import Index
 from streamer.ingest.mapping import MAX_IGNORED_NAMES
 from streamer.store.codec import pack
-from streamer.store.facts import UNTIMED, DeletionFact, Fact, ItemFact, PostFact
+from streamer.store.facts import UNTIMED, DeletionFact, Fact, PostFact
 from streamer.store.store import Change, Store
 
 _ERASED_AT_ONCE = 100
-_INDEXED_FIELDS = ("categories", "place", "hidden")  # the others stay on disk
 
 
 class State:
@@ -42,11 +42,11 @@ class State:
             self.ratings = Ratings(store, self.index, self.scorers)
             self.purge = Purge(store.tables)
             self.ratings.load()
-            self.index.settle()
             interactions = store.facts("interactions")
             while some := contacts(islice(interactions, 50_000)):
                 self.index.add_interactions(some)
-            self._describe((), store.facts("items"))
+            describe(self.index, store.facts("items"))
+            self.index.settled()
             self._finish_deletions()
         except BaseException:
             store.close()
@@ -55,7 +55,7 @@ class State:
         """Names of fields that producers sent and nothing reads."""
 
     def facts_of(self, events: Sequence[Event], stamps: Sequence[Stamp]) -> list[Fact]:
-        return self.untimed.with_row_deletions(facts_of(events, stamps))
+        return self.untimed.resolve(facts_of(events, stamps), from_topic=False)
 
     def apply(self, facts: Iterable[Fact], offset: int | None = None) -> Change:
         """Store facts, with the log offset that follows them, and let reads see them.
@@ -129,19 +129,13 @@ class State:
             self.index.remove_interactions(contacts(change.removed["interactions"].values()))
         if change.added["interactions"]:
             self.index.add_interactions(contacts(change.added["interactions"].values()))
-        self._describe(change.removed["items"].values(), change.added["items"].values())
+        if change.removed["items"] or change.added["items"]:
+            describe(self.index, change.removed["items"].values(), remove=True)
+            describe(self.index, change.added["items"].values())
         for listener in self.listeners:
             listener(change)
         self._whole = True
         return change
-
-    def _describe(self, removed: Iterable[ItemFact], added: Iterable[ItemFact]) -> None:
-        for fact in removed:
-            if fact.field in _INDEXED_FIELDS:
-                self.index.describe(fact.item, fact.field, None)
-        for fact in added:
-            if fact.field in _INDEXED_FIELDS:
-                self.index.describe(fact.item, fact.field, getattr(fact, fact.field))
 
     def note_ignored(self, names: set[str]) -> None:
         if not names <= self.ignored and len(self.ignored) < MAX_IGNORED_NAMES:

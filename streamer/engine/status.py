@@ -30,6 +30,18 @@ class ScorerStatus(TypedDict):
     advice: str | None
 
 
+class RankerStatus(TypedDict):
+    """The ranker in use. `version` 0 is the starting weights, which also stand in for an `outdated` version.
+
+    Each of `versions` has its nDCG@10 on held-out examples, and that of the weights that it replaced.
+    """
+
+    training: bool
+    version: int
+    versions: list[dict[str, Any]]
+    outdated: bool
+
+
 class Status(TypedDict):
     """`posts` counts check-ins too; `ratings` and `visits` count pairs of a user and an item."""
 
@@ -47,6 +59,7 @@ class Status(TypedDict):
     deletions: int
     bytes_on_disk: int
     scorer: ScorerStatus
+    ranker: RankerStatus
     ignored_fields: list[str]
 
 
@@ -80,9 +93,13 @@ def sizes_of(state: State) -> Sizes:
     }
 
 
+def _listed(versions: Versions) -> list[dict[str, Any]]:
+    return [{"version": version, **about} for version, about in versions.history().items()]
+
+
 def status_of(state: State) -> Status:
     store, scorers, held = state.store, state.scorers, state.index.counts()
-    versions = scorers.versions
+    versions, ranker = scorers.versions, scorers.ranker_versions
     read, unread = state.index.text_counts()
     unread_share = unread / max(read + unread, 1)
     return {
@@ -106,10 +123,16 @@ def status_of(state: State) -> Status:
             "lexicon": "own" if scorers.current.lexicon else "vader",
             "training": versions.training,
             "version": versions.chosen,
-            "versions": [{"version": version, **about} for version, about in versions.history().items()],
+            "versions": _listed(versions),
             "rescoring": state.ratings.rescoring,
             "unread_share": unread_share,
             "advice": _advice(versions, unread_share),
+        },
+        "ranker": {
+            "training": ranker.training,
+            "version": ranker.chosen,
+            "versions": _listed(ranker),
+            "outdated": ranker.outdated,
         },
         "ignored_fields": sorted(state.ignored),
     }

@@ -6,14 +6,15 @@ from streamer.engine.engine import Engine
 from streamer.events import Deletion, Interaction, Item, Method, Post, Query, ReviewMethod, Vote
 
 
-def warm_up() -> None:
+def warm_up(*, training: bool = False) -> None:
+    """With `training`, also those that only a fit of the ranker and `explain` use."""
     with Engine() as engine:
         posts = [
             Post(user=user, item=item, id=user + item, text=text)
             for user in "uvw"
             for item, text in zip("ab" + user, ("good", "bad", "très good"), strict=True)
         ]
-        place = Item(item="v", categories=["c"], lat=0, lon=0)
+        place = Item(item="v", title="t", categories=["c"], lat=0, lon=0)
         engine.add(
             [*posts, place, Interaction(user="u", to="v"), Vote(user="u", post="va", value=1)], sync=False
         )
@@ -29,5 +30,9 @@ def warm_up() -> None:
             engine.reviews("a", "u", method=ranking)
         engine.similar("a", "u")
         engine.profile("u")
+        if training:
+            engine.explain("u", "w")
+            engine.ranker.least_examples = 0
+            engine.train_ranker()
         engine.add([Deletion(user="v"), Deletion(item="b")], sync=False)
         engine.recommend("u")

@@ -36,9 +36,7 @@ def without_erased(batches: Sequence[Batch]) -> list[Fact]:
     with Engine() as engine:
         for some, restored in batches:
             if concerned := list(filter(is_concerned, some)):
-                engine.apply(
-                    concerned if restored else engine.untimed_deletions.with_row_deletions(concerned)
-                )
+                engine.apply(concerned if restored else engine.resolve_deletions(concerned))
         engine.sync()
         left = list(stored_facts(engine.folder))
     return [fact for fact in facts if not is_concerned(fact)] + left

@@ -24,6 +24,9 @@ class Plan:
     max_texts: int | None = None
     """How many texts an experiment that converts them again and again may work on."""
     progress: Callable[[str, int, int], None] = quietly
+    starting_weights: bytes | None = None
+    """The ranker's, in place of the shipped ones."""
+    fits_ranker: bool = True
 
     def random(self, purpose: str = "") -> np.random.Generator:
         """Draws for different purposes are independent. With none, it is NumPy's `default_rng(seed)`."""

@@ -7,12 +7,17 @@ from functools import cache
 import numpy as np
 from msgspec.structs import replace
 
+from streamer.engine.models.past import past_of
+from streamer.engine.models.ranker import LEAST_POSTS
+from streamer.engine.writes.descriptions import describe
 from streamer.engine.writes.feedback import Pair, contacts, fold_all, put_feedbacks
 from streamer.evaluate.data import Data
 from streamer.evaluate.plan import Plan
 from streamer.events import Method
 from streamer.index import Index
-from streamer.rank import predict
+from streamer.rank import model, predict
+from streamer.rank.training import fitting
+from streamer.rank.training.examples import examples_of
 from streamer.store.facts import InteractionFact, PostFact, Score
 from streamer.text import MIN_POSTS, Scorer, train
 from streamer.units import SCALE
@@ -67,10 +72,10 @@ def index_of(
 
 
 class LiveIndex:
-    """An index that takes facts as they come."""
+    """An index that takes facts as they come, and the ranker's weights."""
 
-    def __init__(self, score: Scoring) -> None:
-        self.index = Index()
+    def __init__(self, score: Scoring, weights: np.ndarray) -> None:
+        self.index, self.weights = Index(), weights
         self._score = score
         self._posts: dict[Pair, list[PostFact]] = defaultdict(list)
 
@@ -86,11 +91,14 @@ class LiveIndex:
 
 def deploy(data: Data, plan: Plan) -> LiveIndex:
     """The product once it has stored this data and learned from it. Every list is asked of one of these."""
-    live = LiveIndex(converter_for(data.posts, plan))
+    score, weights = converter_for(data.posts, plan), model.from_bytes(plan.starting_weights)
+    if plan.fits_ranker and len(data.posts) >= LEAST_POSTS:
+        plan.progress("Fitting the ranker", 0, 1)
+        examples = examples_of(past_of([scored(data.posts, score)], data.interactions, data.items))
+        weights = model.from_bytes(fitting.train(examples, weights, weights).model or plan.starting_weights)
+    live = LiveIndex(score, weights)
     live.add(data.posts, data.interactions)
-    for fact in data.items:
-        if fact.field in ("categories", "place"):
-            live.index.describe(fact.item, fact.field, getattr(fact, fact.field))
+    describe(live.index, data.items)
     return live
 
 

@@ -1,5 +1,6 @@
 """Ways to hold data out. All of a user's posts on one item fall on the same side of a random split."""
 
+import dataclasses
 from collections.abc import Sequence
 from itertools import compress, groupby
 from typing import NamedTuple
@@ -61,6 +62,11 @@ def _cut(posts: Sequence[PostFact], held: np.ndarray) -> Split:
 def random_split(posts: Sequence[PostFact], plan: Plan, purpose: str = "") -> Split:
     """Holds out a fifth. To split a training part again, name another `purpose`."""
     return _cut(posts, _draws(posts, plan.random(purpose)) < HELD_OUT)
+
+
+def without_dates(data: Data) -> Data:
+    """For lists on a random split. What is held out is then not what comes next, so recency would only mislead."""
+    return dataclasses.replace(data, posts=[replace(post, time=UNDATED) for post in data.posts])
 
 
 def folds(posts: Sequence[PostFact], plan: Plan) -> list[Split]:

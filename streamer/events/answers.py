@@ -84,7 +84,7 @@ class Because(TypedDict):
 
 
 class Recommendation(Listed):
-    """`score` orders the list, `stars` is the predicted rating, `source` is `neighbors` or a fallback."""
+    """`score` orders the list, `stars` is the predicted rating, and `source` says what put the item forward."""
 
     score: float
     stars: float

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.index import postings
-from streamer.index.compiling import Rows, entry, hot, inner, int64, leaf
-from streamer.index.feedback import day_of, is_dated, is_verdict, visits_of
+from streamer.index import content, postings
+from streamer.index.compiling import Row, Rows, entry, hot, inner, int64, leaf
+from streamer.index.feedback import day_of, is_dated, is_verdict, short_day, visits_of
 from streamer.index.liking import BROWSING, liking
-from streamer.index.tables import Tables, mark_stale
+from streamer.index.tables import LIKE_COUNTS, Tables, mark_stale
 
 TREND_DAYS = 14.0
 LEAST_QUORUM, MOST_QUORUM, PAIRS_PER_QUORUM = 3, 6, 250
@@ -35,17 +35,37 @@ class Present(NamedTuple):
     """The trend that counts as fully trending."""
 
 
+@hot
+def _users(posting: Row) -> float:
+    """How many users a posting counts as. Browsing is part of one, and only a dated like is any."""
+    opinion = int64(posting.value)
+    if not is_dated(posting.key) or liking(opinion) <= 0:
+        return 0.0
+    return 1.0 if is_verdict(opinion) or visits_of(opinion) else BROWSING
+
+
 @leaf
-def _quorum_day(newest: Rows, quorum: int) -> float:
-    """The day since which `quorum` users have liked an item, or 0. Browsing counts as part of a user."""
+def _day_of_count(newest: Rows, count: int) -> float:
+    """The day since which `count` users have liked an item, or 0."""
     users = 0.0
     for posting in newest:
-        opinion = int64(posting.value)
-        if is_dated(posting.key) and liking(opinion) > 0:
-            users += 1.0 if is_verdict(opinion) or visits_of(opinion) else BROWSING
-        if users >= quorum:
+        users += _users(posting)
+        if users >= count:
             return day_of(posting.key)
     return 0.0
+
+
+@leaf
+def _set_days(pool: Rows, item: Row, newest: Rows) -> None:
+    users, reached, days = 0.0, 0, item.like_days
+    for posting in newest:
+        users += _users(posting)
+        if reached < len(days) and users >= LIKE_COUNTS[reached]:
+            days[reached], reached = short_day(day_of(posting.key)), reached + 1
+    for place in range(reached, len(days)):
+        days[place] = short_day(0.0)
+    root = int64(item.root if item.size > item.browsed else item.browsed_root)
+    item.first_day = short_day(day_of(postings.least_key(pool, root)) if item.size else 0.0)
 
 
 @leaf
@@ -78,16 +98,25 @@ def _set_quorum(tables: Tables) -> None:
 def settle(tables: Tables) -> bool:
     """Re-rank the items that were written to. False if the pool needs room first."""
     pool, id_bytes, totals = tables.pool, tables.item_bytes, tables.totals[0]
-    newest: Rows = np.empty(TREND_SAMPLE, postings.ENTRY)
+    fetched: Rows = np.empty(2 * TREND_SAMPLE, postings.ENTRY)
+    workspace = np.empty(content.WORKSPACE, np.int64)
     _set_quorum(tables)
     while totals.stale and postings.has_room(pool):
         totals.stale -= 1
         number = tables.stale[totals.stale]
         item = tables.items[number]
-        count = postings.copy_greatest(pool, int64(item.root), newest)
-        item.day = _quorum_day(newest[:count], totals.quorum)
-        trend = _trend(newest[:count], item.day, item.size) if item.day else 0
-        popularity = 1 + item.likes if item.size else 0
+        count = postings.copy_greatest(pool, int64(item.root), fetched[:TREND_SAMPLE])
+        content.settle_terms(tables, number, fetched[:count], workspace)
+        if item.browsed:
+            count += postings.copy_greatest(
+                pool, int64(item.browsed_root), fetched[count : count + TREND_SAMPLE]
+            )
+            postings.sort_newest_first(fetched[:count])
+        _set_days(pool, item, fetched[:count])
+        newest = fetched[: min(count, TREND_SAMPLE)]
+        item.day = _day_of_count(newest, totals.quorum)
+        trend = _trend(newest, item.day, item.size) if item.day else 0
+        popularity = 2 + item.likes if item.size else int(item.described)
         totals.trending = postings.move(pool, id_bytes, totals.trending, number, item.trend, trend)
         totals.popular = postings.move(pool, id_bytes, totals.popular, number, item.popularity, popularity)
         item.trend, item.popularity, item.stale = trend, popularity, False

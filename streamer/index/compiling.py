@@ -8,6 +8,7 @@ import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
+from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic
 
 from streamer.kernel_cache import named_by_package
@@ -22,6 +23,8 @@ Rows = Any
 
 int64: Kernel = np.int64
 """Widens an argument, since Numba compiles a function again for each width of integer, and each literal."""
+
+trailing_zeros: Kernel = numbers.trailing_zeros
 
 _compile: Kernel = partial(njit, error_model="numpy", no_cfunc_wrapper=True)
 
@@ -39,6 +42,12 @@ leaf: Kernel = partial(inner, _nrt=False)
 
 hot: Kernel = partial(leaf, forceinline=True)
 """A `leaf` that is called once a posting, and so is always inlined."""
+
+
+@hot
+def rough_log2(value: float) -> Any:
+    """Read off a float's bits: within 0.09, never falling, and several times quicker."""
+    return np.float32(np.int32(np.float32(value).view(np.int32) - np.int32(127 << 23))) * np.float32(2.0**-23)
 
 
 def _prefetch(_: Any, array: Any, place: Any) -> Any:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from streamer.index.compiling import Row, int64, leaf
-from streamer.units import SCALE, SECOND, UNDATED
+from streamer.units import SCALE, SECOND, TERM_BITS, UNDATED
 
 FEEDBACK = np.dtype(
     [
@@ -15,6 +15,8 @@ FEEDBACK = np.dtype(
         ("helpful", "i4"),  # -1 if the user has no text on the item
         ("time", "i8"),  # of the post that counts
         ("last", "i8"),  # of the newest verdict or visit, or without one of the newest event
+        ("browses", "u2"),  # views, clicks, saves and carts, since the last return
+        ("keywords", "i8"),  # KEYWORDS terms of the user's text
     ]
 )
 
@@ -28,16 +30,19 @@ STARS = 4
 
 UNREAD_STARS = 3 * SCALE
 
-BROWSED = 1
-"""Viewed, clicked, saved or put in a cart, since the last return."""
-RETURNED = 2
+KEYWORDS = 3
+
+VIEWED, CLICKED, SAVED, CARTED, PURCHASED = 1, 2, 4, 8, 16
+"""Since the last return."""
+BROWSED = VIEWED | CLICKED | SAVED | CARTED
+RETURNED = 32
 """At any time."""
-REJECTED = 4
+REJECTED = 64
 """The user's newest event on the item is a dismissal, or they returned it and have only browsed it since."""
-DISMISSED = 8
+DISMISSED = 128
 """It is a dismissal."""
 
-# An opinion is 32 bits: two flags, the confidence (14), and a verdict's stars or else the visits and BROWSED (16).
+# An opinion is 32 bits: two flags, the confidence (14), and a verdict's stars or else the visits (11) and actions (5).
 _VERDICT, _REJECTED = 1 << 31, 1 << 30
 
 # A stamp is 63 bits: whole seconds since before the year 1, or 0 if undated, then the salt of an id.
@@ -57,13 +62,23 @@ def is_only_rejected(feedback: Row) -> bool:
 
 
 @leaf
+def is_only_browsed(feedback: Row) -> bool:
+    return feedback.grade == VISIT and feedback.visits == 0 and feedback.actions & REJECTED == 0
+
+
+@leaf
+def keyword(keywords: int, number: int) -> int:
+    return keywords >> TERM_BITS * number & (1 << TERM_BITS) - 1
+
+
+@leaf
 def opinion_of(feedback: Row) -> int:
     opinion = min(int64(feedback.confidence), SCALE) << 16 | (_REJECTED if feedback.actions & REJECTED else 0)
     if feedback.grade >= TEXT:
         return opinion | _VERDICT | int64(feedback.stars)
     if feedback.actions & REJECTED:
         return opinion
-    return opinion | min(int64(feedback.visits), 0x7FFF) << 1 | int64(feedback.actions) & BROWSED
+    return opinion | min(int64(feedback.visits), 0x7FF) << 5 | int64(feedback.actions) & (BROWSED | PURCHASED)
 
 
 @leaf
@@ -95,7 +110,7 @@ def confidence_of(opinion: int) -> float:
 @leaf
 def visits_of(opinion: int) -> int:
     """For an opinion that is no verdict."""
-    return opinion >> 1 & 0x7FFF
+    return opinion >> 5 & 0x7FF
 
 
 @leaf
@@ -120,6 +135,12 @@ def stamp_of(time: int, salt: int) -> int:
 @leaf
 def is_dated(stamp: int) -> bool:
     return stamp >> SALT_BITS != 0
+
+
+@leaf
+def short_day(day: float) -> float:
+    """A day as counted from about 2020, which 32 bits hold to the minute."""
+    return day - 813_600
 
 
 @leaf

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from streamer.index import charts, postings, writes
+from streamer.index import charts, content, postings, writes
 from streamer.index.catalog import Catalog
 from streamer.index.feedback import ABSENT, FEEDBACK, UNREAD_STARS
 from streamer.index.ids import IdMap, reserve
-from streamer.index.tables import ITEM, PAIR, TOTALS, USER, Tables
+from streamer.index.tables import ITEM, PAIR, TERM_LIST, TERMS_PER_ITEM, TOTALS, USER, Tables
 from streamer.index.ties import Contact, Ties
+from streamer.units import TERM_BITS
 
 
 class Index:
@@ -21,7 +22,7 @@ class Index:
 
     >>> from streamer.index import STARS
     >>> index = Index()
-    >>> index.put(["ann"], ["tuner"], np.array([(40_000, 10_000, STARS, 0, 0, -1, 0, 0)], FEEDBACK))
+    >>> index.put(["ann"], ["tuner"], np.array([(40_000, 10_000, STARS, 0, 0, -1, 0, 0, 0, 0)], FEEDBACK))
     >>> index.counts()
     {'users': 1, 'items': 1, 'ratings': 1, 'visits': 0}
     """
@@ -39,6 +40,8 @@ class Index:
             pool=postings.new_pool(),
             stale=np.zeros(1, np.int64),
             totals=np.zeros(1, TOTALS),
+            terms=np.zeros(TERMS_PER_ITEM, np.uint32),
+            term_lists=np.zeros(1 << TERM_BITS, TERM_LIST),
             user_bytes=self.user_map.id_bytes,
             item_bytes=self.item_map.id_bytes,
         )
@@ -57,20 +60,28 @@ class Index:
         feedback = np.ascontiguousarray(feedback, FEEDBACK)
         present = feedback["grade"] != ABSENT
         us, its = self.user_map.add(users, present), self.item_map.add(items, present)
+        self.put_numbered(us, its, feedback)
+
+    def put_numbered(self, users: np.ndarray, items: np.ndarray, feedback: np.ndarray) -> None:
+        """As `put`, with the numbers that `user_map` and `item_map` gave."""
         self._reserve(len(feedback))
         self._settled = False
-        while (done := writes.put_feedback(self.tables, us, its, feedback)) < len(feedback):
+        while (done := writes.put_feedback(self.tables, users, items, feedback)) < len(feedback):
             postings.make_room(self.tables.pool)
-            us, its, feedback = us[done:], its[done:], feedback[done:]
+            users, items, feedback = users[done:], items[done:], feedback[done:]
 
-    def settle(self) -> None:
-        """Re-rank the items written to since the last call. Queries do; call it after a load to spare them."""
+    def settled(self) -> Tables:
+        """The tables as a query reads them, with the charts and terms of the items written to brought up to date."""
         while not self._settled and not charts.settle(self.tables):
             postings.make_room(self.tables.pool)
         self._settled = True
+        return self.tables
 
     def feedback_of(self, user: str) -> tuple[list[str], np.ndarray]:
-        """A user's items and their feedback on each, the newest first (to the second), rejected ones last."""
+        """A user's items and their feedback on each, the newest first (to the second).
+
+        Those that are only browsed come after the others, and rejected ones last.
+        """
         number = self.user_map.number(user)
         items = self._all_others(self.tables.users[number])
         return self.item_map.ids_of(items), self._feedback(np.full_like(items, number), items)
@@ -142,7 +153,17 @@ class Index:
     def describe(self, item: str, field: str, value: Any) -> None:
         """Set an item's `categories`, `place` (lat, lon) or `hidden`. None clears it."""
         if number := self.item_map.add([item], bool(value)).item():
+            self._reserve(0)
             self.catalog.describe(number, field, value)
+
+    def set_terms(self, items: Sequence[str], field: str, terms: np.ndarray) -> None:
+        """Set the terms of one of `content.FIELDS`, as a full row for each item. Zeros clear them."""
+        numbers = self.item_map.add(items)
+        self._reserve(0)
+        self._settled = False
+        while (done := content.set_terms(self.tables, numbers, content.FIELDS[field][0], terms)) < len(terms):
+            postings.make_room(self.tables.pool)
+            numbers, terms = numbers[done:], terms[done:]
 
     def is_hidden(self, item: str) -> bool:
         return bool(self.item_map.row(item)["hidden"])
@@ -152,6 +173,7 @@ class Index:
         rows = 1 + int(tables.totals["size"][0] + tables.totals["rejected"][0]) + added
         reserve(tables.pairs, rows)
         reserve(tables.stale, len(self.item_ids))
+        reserve(tables.terms, len(self.item_ids) * TERMS_PER_ITEM)
         if rows > len(tables.buckets):
             tables.buckets.fill(0)
             tables.buckets.resize(1 << rows.bit_length(), refcheck=False)
@@ -163,7 +185,11 @@ class Index:
         return feedback
 
     def _newest(self, row: np.void, count: int) -> np.ndarray:
-        return writes.list_others(self.tables.pool, int(row["root"]), min(int(row["size"]), count))
+        pool, browsed = self.tables.pool, int(row["browsed"])
+        others = writes.list_others(pool, int(row["root"]), min(int(row["size"]) - browsed, count))
+        if left := min(browsed, count - len(others)):
+            return np.append(others, writes.list_others(pool, int(row["browsed_root"]), left))
+        return others
 
     def _all_others(self, row: np.void) -> np.ndarray:
         others = self._newest(row, int(row["size"]))

@@ -8,7 +8,7 @@ Of two entries with one key, the greater is the one whose `other` has the earlie
 
 import numpy as np
 
-from streamer.index.compiling import Rows, hot, inner, int64, leaf, prefetch
+from streamer.index.compiling import Row, Rows, hot, inner, int64, leaf, prefetch
 from streamer.index.ids import IdBytes, precedes, reserve
 
 ENTRY = np.dtype([("key", "i8"), ("other", "i4"), ("value", "u4")], align=True)
@@ -32,14 +32,14 @@ def new_pool() -> np.ndarray:
 def make_room(pool: np.ndarray) -> None:
     """Make `has_room` true."""
     used = int(pool["key"][_USED])
-    reserve(pool, used + used // 32 + 16 * BLOCK)
+    reserve(pool, used + used // 32 + 40 * BLOCK)
 
 
 @leaf
 def has_room(pool: Rows) -> bool:
-    """Whether two inserts are sure to fit: each may split a block and double a directory."""
+    """Whether one insert into each of 36 lists is sure to fit: each may split a block and double a directory."""
     used = pool[_USED].key
-    return used + used // 32 + 16 * BLOCK <= len(pool)
+    return used + used // 32 + 40 * BLOCK <= len(pool)
 
 
 @leaf
@@ -201,25 +201,20 @@ def top_key(pool: Rows, root: int) -> int:
     return 0
 
 
+@leaf
+def least_key(pool: Rows, root: int) -> int:
+    """Of a list that is not empty."""
+    return pool[(int64(pool[root + 1].value) if pool[root].value else root) + 1].key
+
+
 @hot
-def prefetch_greatest(pool: Rows, root: int, size: int, limit: int) -> None:
-    """Start loading a list of `size` entries: its header, and if it is one run its greatest `limit`."""
+def prefetch_newest(pool: Rows, owner: Row, limit: int) -> None:
+    """Start loading a user's or an item's first list: its header, and if it is one run its greatest `limit`."""
+    root, size = int64(owner.root), int64(owner.size - owner.browsed)
     prefetch(pool, root)
     if size <= BLOCK:
         for place in range(root + size, root + max(size - limit, 0), -4):
             prefetch(pool, place)
-
-
-@leaf
-def prefetch_lists(pool: Rows, owners: Rows, numbers: Rows, limit: int) -> tuple[int, int]:
-    """Prepare to read up to `limit` entries of these owners' lists. Returns how many in all, and the most."""
-    total = most = 0
-    for number in numbers:
-        size = int64(owners[number].size)
-        prefetch_greatest(pool, int64(owners[number].root), size, limit)
-        total += min(size, limit)
-        most = max(most, min(size, limit))
-    return total, most
 
 
 @hot
@@ -240,3 +235,64 @@ def greatest(pool: Rows, root: int, limit: int) -> Rows:
     """Up to `limit` entries, greatest first."""
     out = np.empty(limit, ENTRY)
     return out[: copy_greatest(pool, root, out)]
+
+
+@hot
+def count_newest(owner: Row, depth: int) -> int:
+    """How many postings `copy_newest` gives."""
+    chosen = min(int64(owner.size - owner.browsed), depth)
+    return chosen + min(int64(owner.browsed), max(depth - chosen, depth // 2))
+
+
+@hot
+def copy_newest(pool: Rows, owner: Row, depth: int, out: Rows) -> int:
+    """A user's or an item's newest `depth` ratings and visits, then at least half as much browsing."""
+    count = copy_greatest(pool, int64(owner.root), out[:depth])
+    if owner.browsed:
+        count += copy_greatest(pool, int64(owner.browsed_root), out[count : count_newest(owner, depth)])
+    return count
+
+
+@leaf
+def sort_newest_first(entries: Rows) -> None:
+    """Quick for what `copy_newest` gives, which is nearly in order."""
+    for end in range(1, len(entries)):
+        place, key, other, value = end, entries[end].key, entries[end].other, entries[end].value
+        while place and entries[place - 1].key < key:
+            entries[place] = entries[place - 1]
+            place -= 1
+        entries[place].key, entries[place].other, entries[place].value = key, other, value
+
+
+@hot
+def _count_up_to(pool: Rows, run: int, key: int) -> int:
+    """A directory's first bound counts as lowest."""
+    low, size = run + pool[run].value, int64(pool[run].other - pool[run].value)
+    while size > 1:
+        half = size >> 1
+        low += half * (pool[np.uint64(low + half)].key <= key)
+        size -= half
+    return low - run + (size > 0 and pool[np.uint64(low + 1)].key <= key)
+
+
+@hot
+def copy_around(pool: Rows, root: int, key: int, reach: int, out: Rows) -> tuple[int, int]:
+    """The `reach` + 1 entries from `key` downwards, then the `reach` above it. Returns where each part ends."""
+    blocks = int64(pool[root].other) if pool[root].value else 0
+    middle = _count_up_to(pool, root, key) if blocks else 0
+    start = int64(pool[root + middle].value) if blocks else root
+    rank, count, below = _count_up_to(pool, start, key), 0, 0
+    for step in -1, 1:
+        branch, run, at, end = middle, start, rank + (step > 0), count + reach + (step < 0)
+        below = count
+        while count < end:
+            if 0 < at <= pool[run].other:
+                out[np.uint64(count)] = pool[np.uint64(run + at)]
+                count, at = count + 1, at + step
+            elif 0 < branch + step <= blocks:
+                branch += step
+                run = int64(pool[root + branch].value)
+                at = 1 if step > 0 else int64(pool[run].other)
+            else:
+                break
+    return below, count

@@ -4,24 +4,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.index.compiling import Row, Rows, hot
+from streamer.index.compiling import Rows, hot
 from streamer.index.feedback import FEEDBACK
 from streamer.index.ids import IdBytes
 
+TERMS_PER_ITEM = 32
+LIKE_COUNTS = (1, 2, 3, 4, 6, 9, 14, 22, 36, 60)
+
+# What a query reads of every row that it meets is in the first 32 bytes, which `prefetch` loads.
 _SIDE = [
     ("weight", "i8"),  # Σ confidence, over verdicts
     ("weighted", "i8"),  # Σ confidence × stars
-    ("root", "u4"),  # the posting list, by time
-    ("size", "i4"),  # its length
+    ("root", "u4"),  # the posting list, by time, of ratings, visits and purchases
+    ("size", "i4"),  # the length of that list and the next together
+    ("browsed", "i4"),  # the length of a list of the pairs that are only browsed, which so displace no others
     ("salt", "i4"),  # a checksum of the id
-    ("rejected_root", "u4"),  # a second list, which no method reads, of the pairs that are only rejected
+    ("browsed_root", "u4"),
+    ("rejected_root", "u4"),  # a third list, which no method reads, of the pairs that are only rejected
     ("rejected", "i4"),  # its length
 ]
 
-# What a query reads of every row that it meets is in the first 32 bytes, which `prefetch` loads.
 USER = np.dtype(
     [
-        ("mark", "i8"),  # a query's scratch space: see `take_slot`
         *_SIDE,
         ("rated", "i4"),  # ratings
         ("stars", "i8"),  # Σ stars
@@ -33,20 +37,28 @@ USER = np.dtype(
 )
 ITEM = np.dtype(
     [
-        ("mark", "i8"),
-        ("popularity", "i8"),  # the key in the popular chart: 1 + likes as last settled; 0 if not in it
-        ("trend", "i8"),  # the key in the trending chart; 0 if not in it
         *_SIDE,
         ("stale", "?"),  # written to since the charts were settled
         ("hidden", "?"),
         ("placed", "?"),
+        ("described", "?"),  # it has a title or a description
         ("likes", "i8"),  # Σ positive liking, in thousandths
+        ("trend", "i8"),  # the key in the trending chart; 0 if not in it
+        ("first_day", "f4"),  # of its oldest posting, as `short_day` gives it
+        ("like_days", "f4", len(LIKE_COUNTS)),  # since which it has had each of LIKE_COUNTS
+        (
+            "popularity",
+            "i8",
+        ),  # the key in the popular chart: 2 + likes as last settled, or 1 if it is only described
         ("day", "f8"),  # since which a quorum of users has liked it, or 0
         ("lat", "f8"),  # radians
         ("lon", "f8"),
+        ("term_key", "i8"),  # its key in its terms' lists
+        ("texts", "i4"),  # pairs with keywords
     ],
     align=True,
 )
+TERM_LIST = np.dtype([("root", "u4"), ("size", "i4")], align=True)
 PAIR = np.dtype([("user", "i4"), ("item", "i4"), ("next", "i4"), ("feedback", FEEDBACK)])
 """One user's feedback on one item, chained to the next in its hash bucket. Row 0 stays empty and ends every chain."""
 
@@ -66,7 +78,7 @@ TOTALS = np.dtype(
             "popular",  # the roots of the two charts
             "trending",
             "quorum",  # what the trending chart was computed with
-            "marks",  # how many were given out
+            "with_terms",  # items
         )
     ],
     align=True,
@@ -83,6 +95,9 @@ class Tables(NamedTuple):
     pool: Rows
     stale: np.ndarray
     totals: Rows
+    terms: np.ndarray
+    """TERMS_PER_ITEM for each item."""
+    term_lists: Rows
     user_bytes: IdBytes
     item_bytes: IdBytes
 
@@ -93,21 +108,3 @@ def mark_stale(tables: Tables, item: int) -> None:
     if not tables.items[item].stale:
         tables.items[item].stale, tables.stale[tables.totals[0].stale] = True, item
         tables.totals[0].stale += 1
-
-
-@hot
-def new_marks(totals: Row, count: int) -> int:
-    """The first of `count` numbers that are higher than any row's mark."""
-    totals.marks += count
-    return totals.marks - count + 1
-
-
-@hot
-def take_slot(row: Row, first: int, count: int) -> tuple[int, int]:
-    """A row's place among the `count` that a query has gathered, or else the next place; and the new count.
-
-    The row's mark is the query's `first` plus that place, so nothing needs clearing between queries.
-    """
-    is_new = row.mark < first
-    row.mark = max(row.mark, (first + count) * is_new)
-    return row.mark - first, count + is_new

@@ -10,6 +10,7 @@ from streamer.index.feedback import (
     SALT_BITS,
     TEXT,
     VISIT,
+    is_only_browsed,
     is_only_rejected,
     opinion_of,
     stamp_of,
@@ -33,6 +34,11 @@ def find_pair(pairs: Rows, buckets: np.ndarray, user: int, item: int) -> int:
     while row and (pairs[row].user != user or pairs[row].item != item):
         row = pairs[row].next
     return int64(row)
+
+
+@leaf
+def prefetch_pair(pairs: Rows, buckets: np.ndarray, user: int, item: int) -> None:
+    prefetch(pairs, buckets[_bucket(buckets, user, item)])
 
 
 @leaf
@@ -96,6 +102,9 @@ def _count(totals: Row, user: Row, item: Row, feedback: Row, sign: int) -> None:
     totals.size += sign
     user.size += sign
     item.size += sign
+    user.browsed += sign * is_only_browsed(feedback)
+    item.browsed += sign * is_only_browsed(feedback)
+    item.texts += sign * (feedback.keywords != 0)
     item.likes += sign * int(1000 * max(liking(opinion_of(feedback)), 0.0))
     stars, weight = int64(feedback.stars), sign * int64(feedback.confidence)
     if feedback.grade >= NEUTRAL:
@@ -121,26 +130,29 @@ def _count(totals: Row, user: Row, item: Row, feedback: Row, sign: int) -> None:
 
 
 @leaf
-def _stamps(feedback: Row, user: Row, item: Row) -> tuple[int, int]:
-    """A pair's keys in its user's list and in its item's.
+def key_in_history(key: int, user: Row, item: Row) -> int:
+    """A pair's key in its user's list, from that in its item's.
 
     Among equal times, every item favours the same users, so that their overlaps are seen whole.
     Each user favours different items, or those would gain support from everyone.
     """
     mixed = (int64(user.salt) ^ item.salt) * 0x9E3779B1 >> 16 & (1 << SALT_BITS) - 1
-    return stamp_of(feedback.last, mixed), stamp_of(feedback.last, int64(user.salt))
+    return key >> SALT_BITS << SALT_BITS | mixed
 
 
 @leaf
 def _post(pool: Rows, id_bytes: IdBytes, owner: Row, feedback: Row, key: int, other: int, sign: int) -> None:
-    """Enter a pair in a user's or an item's list, or with a sign of -1 take it out."""
-    root = int64(owner.rejected_root if is_only_rejected(feedback) else owner.root)
+    """Enter a pair in one of a user's or an item's lists, or with a sign of -1 take it out."""
+    rejected, browsed = is_only_rejected(feedback), is_only_browsed(feedback)
+    root = int64(owner.rejected_root if rejected else owner.browsed_root if browsed else owner.root)
     if sign > 0:
         root = postings.insert(pool, id_bytes, root, key, other, opinion_of(feedback))
     else:
         root = postings.remove(pool, id_bytes, root, key, other)
-    if is_only_rejected(feedback):
+    if rejected:
         owner.rejected_root = root
+    elif browsed:
+        owner.browsed_root = root
     else:
         owner.root = root
 
@@ -149,9 +161,9 @@ def _post(pool: Rows, id_bytes: IdBytes, owner: Row, feedback: Row, key: int, ot
 def _enter(tables: Tables, u: int, i: int, feedback: Row, sign: int) -> None:
     user, item = tables.users[u], tables.items[i]
     _count(tables.totals[0], user, item, feedback, sign)
-    by_item, by_user = _stamps(feedback, user, item)
-    _post(tables.pool, tables.item_bytes, user, feedback, by_item, i, sign)
-    _post(tables.pool, tables.user_bytes, item, feedback, by_user, u, sign)
+    key = stamp_of(feedback.last, int64(user.salt))
+    _post(tables.pool, tables.item_bytes, user, feedback, key_in_history(key, user, item), i, sign)
+    _post(tables.pool, tables.user_bytes, item, feedback, key, u, sign)
     mark_stale(tables, i)
 
 
@@ -164,9 +176,9 @@ def _look_ahead(tables: Tables, users: np.ndarray, items: np.ndarray, done: int)
         prefetch(tables.users, users[far])
         prefetch(tables.items, items[far])
         prefetch(tables.buckets, _bucket(tables.buckets, users[far], items[far]))
-        prefetch(tables.pairs, tables.buckets[_bucket(tables.buckets, users[near], items[near])])
-        postings.prefetch_greatest(tables.pool, int64(user.root), int64(user.size), int64(8))
-        postings.prefetch_greatest(tables.pool, int64(item.root), int64(item.size), int64(8))
+        prefetch_pair(tables.pairs, tables.buckets, users[near], items[near])
+        postings.prefetch_newest(tables.pool, user, int64(8))
+        postings.prefetch_newest(tables.pool, item, int64(8))
 
 
 @entry

@@ -1,17 +1,17 @@
-"""Neighbours, predicted stars and ranked lists. It only reads the index, but for the
-scratch `mark` in each row (see `index.tables.take_slot`), on which no later answer depends.
+"""Neighbours, predicted stars and ranked lists. It only reads the index that it is given.
 
-A request enters at `answers`, and `pipeline` takes it through these steps:
+A request enters at `answers`. `paper` answers for the paper's methods, and `pipeline` for the default, in these steps:
 
-    context      the user, their ties and the method
-    candidates/  neighbours, then their items; a new source is called from `candidates.gather`
-    filters      seen, dismissed, hidden, category, place; tested during scoring, before the cut
-    scoring      the top k by `paper` or `formula/`; a new feature is one of `formula.score.PARTS`
-    stars        predicted for the top k
-    reasons      likewise
+    context      the user, their ties and their history
+    candidates/  neighbours and friends, item to item, content, browsing and the charts; then a shortlist
+    features/    a column of numbers for each candidate
+    model        a small network that scores them; `training/` fits it
+    scoring      the rules that hold under any weights, the filters, and the top k
+    reasons      for the top k
+    stars        likewise
 
-Every answer is a function of the ratings, interactions and item descriptions that the index holds now:
-not of their order of arrival, of what was removed, of earlier queries or of the clock.
+Every answer is a function of the weights and of what the index holds now: not of the order of arrival, of what was
+removed, of earlier queries or of the clock.
 """
 
 from streamer.rank.answers import neighbors, popular, predict, recommend, recommend_with_neighbors, trending

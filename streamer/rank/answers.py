@@ -7,8 +7,8 @@ import numpy as np
 from streamer.events import Method, Query
 from streamer.events.answers import Neighbor, Prediction, Recommendation
 from streamer.index import Index
-from streamer.rank import pipeline
-from streamer.rank.context import context_of
+from streamer.rank import model, paper, pipeline
+from streamer.rank.context import Context, context_of
 from streamer.rank.filters import Filters, filters_of
 from streamer.rank.paper import STAR_SOURCES
 from streamer.rank.reasons import SOURCES
@@ -16,9 +16,29 @@ from streamer.rank.reasons import SOURCES
 SHORT_NEIGHBOR = np.dtype([("user", "i4"), ("overlap", "i4"), ("similarity", "f4"), ("tie", "f4")])
 
 
-def _recommend(index: Index, user: str, query: Query) -> tuple[list[Recommendation], np.ndarray]:
-    context, filters = context_of(index, user, query.method, query.tie_weight), filters_of(index, query)
-    listed, others = pipeline.recommend(index.tables, context, filters, query.offset, query.k)
+Weights = np.ndarray | None
+"""The model's. None stands for the starting weights."""
+
+
+def _context(index: Index, user: str, tie_weight: float | None) -> Context:
+    return context_of(index, index.user_map.number(user), tie_weight)
+
+
+def _recommend(
+    index: Index, user: str, query: Query, weights: Weights
+) -> tuple[list[Recommendation], np.ndarray]:
+    tables, context, filters = (
+        index.settled(),
+        _context(index, user, query.tie_weight),
+        filters_of(index, query),
+    )
+    if query.method == "default":
+        weights = model.from_bytes(None) if weights is None else weights
+        listed, others = pipeline.recommend(tables, context, weights, filters, query.offset, query.k)
+    else:
+        listed, others = paper.recommend(
+            tables, context, query.method == "paper", filters, query.offset, query.k
+        )
     ids = index.item_ids
     return [
         {
@@ -32,16 +52,16 @@ def _recommend(index: Index, user: str, query: Query) -> tuple[list[Recommendati
     ], others
 
 
-def recommend(index: Index, user: str, query: Query) -> list[Recommendation]:
+def recommend(index: Index, user: str, query: Query, weights: Weights = None) -> list[Recommendation]:
     """A page of the user's list, best first."""
-    return _recommend(index, user, query)[0]
+    return _recommend(index, user, query, weights)[0]
 
 
 def recommend_with_neighbors(
-    index: Index, user: str, query: Query, most: int | None = None
+    index: Index, user: str, query: Query, most: int | None = None, weights: Weights = None
 ) -> tuple[list[Recommendation], np.ndarray]:
     """As `recommend`, with the `most` heaviest neighbours behind the list as `SHORT_NEIGHBOR` rows."""
-    listed, others = _recommend(index, user, query)
+    listed, others = _recommend(index, user, query, weights)
     return listed, _heaviest_first(others, most)[["user", "overlap", "similarity", "tie"]].astype(
         SHORT_NEIGHBOR
     )
@@ -51,7 +71,9 @@ def neighbors(
     index: Index, user: str, method: Method = "default", tie_weight: float | None = None
 ) -> list[Neighbor]:
     """The users who weigh in this user's list, heaviest first."""
-    _, others = _recommend(index, user, Query(k=1, method=method, tie_weight=tie_weight))
+    _, _, others, _ = run_prediction(
+        index, _context(index, user, tie_weight), method, index.item_map.find([])
+    )
     return [name_neighbor(index, other) for other in _heaviest_first(others)]
 
 
@@ -71,6 +93,15 @@ def name_neighbor(index: Index, other: np.void) -> Neighbor:
     }
 
 
+def run_prediction(
+    index: Index, context: Context, method: Method, items: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """As `pipeline.predict`, by any method."""
+    if method == "default":
+        return pipeline.predict(index.settled(), context, items)
+    return paper.predict(index.settled(), context, method == "paper", items)
+
+
 def predict(
     index: Index,
     users: Sequence[str],
@@ -86,7 +117,7 @@ def predict(
         by_user.setdefault(user, []).append(predictions[-1])
     for user, rows in by_user.items():
         numbers = index.item_map.find([row["item"] for row in rows])
-        values, sources = pipeline.predict(index.tables, context_of(index, user, method, tie_weight), numbers)
+        values, sources, _, _ = run_prediction(index, _context(index, user, tie_weight), method, numbers)
         for row, value, source in zip(rows, values.tolist(), sources.tolist(), strict=True):
             row["stars"], row["source"] = value, STAR_SOURCES[source]
     return predictions
@@ -103,6 +134,5 @@ def popular(index: Index, user: str, k: int) -> list[str]:
 
 
 def _chart(index: Index, user: str, k: int, *, by_trend: bool) -> list[str]:
-    index.settle()
-    places = pipeline.chart(index.tables, index.user_map.number(user), Filters(False), by_trend, k)
+    places = pipeline.chart(index.settled(), _context(index, user, None), Filters(False, False), by_trend, k)
     return index.item_map.ids_of(places["number"][:k])

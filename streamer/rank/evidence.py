@@ -5,65 +5,114 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.index.charts import Present
-from streamer.index.compiling import Rows, hot, int64
+from streamer.index.compiling import Row, Rows, hot, inner
+from streamer.rank.context import NONE
 
 NEIGHBOR = np.dtype(
     [
         ("user", "i4"),
         ("overlap", "i4"),
-        ("size", "i4"),
-        ("link", "i4"),  # the shared item that added most, and how much
+        ("link", "i4"),  # the place, among the user's own items, of the shared one that added most; or NONE
         ("link_weight", "f4"),
-        ("follows", "?"),  # whether they are tied to the user
         ("mean", "f8"),
         ("product", "f8"),  # Σ d(u,i) · d(v,i), and the two sums of squares
         ("own_squares", "f8"),
         ("squares", "f8"),
-        ("shared", "f8"),  # the overlap, each item weighed by what it tells
-        ("tie", "f8"),
-        ("similarity", "f8"),
         ("weight", "f8"),  # for `default`, from shared items alone
-        ("tie_weight", "f8"),  # for `default`, what the tie to them adds
-        ("follower_weight", "f8"),  # and what their tie to the user adds
+        ("similarity", "f8"),
+        ("tie", "f8"),
+        ("tie_weight", "f4"),  # for `default`, what the tie to them adds
+        ("follower_weight", "f4"),  # and what their tie to the user adds
+        ("niche", "f4"),  # the overlap, each item over the size of its audience
+        ("size", "i4"),
+        ("follows", "?"),  # whether they are tied to the user
     ],
     align=True,
 )
 """Another user, as this one's neighbour or as one who may become so."""
 
 CANDIDATE = np.dtype(
-    [("item", "i4"), ("term", "i4"), ("support", "f8"), ("friends", "f8"), ("social", "f8")], align=True
+    [
+        ("item", "i4"),
+        *((source, "f4") for source in ("neighbors", "friends", "together", "content")),
+        *((flag, "?") for flag in ("browsed", "charted", "seen", "shortlisted")),
+    ],
+    align=True,
 )
-"""An item, the first of the chain of its terms, and their sums. `social` is `friends` with followers added."""
+"""An item that some source met, and how strongly each puts it forward."""
 
-TERM = np.dtype(
-    [("neighbor", "i4"), ("opinion", "u4"), ("next", "i4"), ("support", "f4"), ("social", "f4")], align=True
+SUPPORT = np.dtype(
+    [("slot", "i4"), ("neighbor", "i4"), ("opinion", "u4"), ("alike", "f4"), ("social", "f4"), ("day", "f4")],
+    align=True,
 )
-"""One neighbour's part in one item: `support` from shared items; `social`, for `default`, from ties."""
+"""One neighbour's part in one candidate: `alike` through shared items, and `social` through ties."""
 
-END = -1
+STEP = np.dtype(
+    [
+        ("slot", "i4"),
+        ("own", "i2"),  # a place in the history
+        ("distance", "i1"),  # how many items later the rater came to the candidate; negative if earlier
+        ("browsed", "?"),
+        ("weight", "f4"),
+        ("gap", "f4"),  # the days between the two
+        ("day", "f4"),
+    ],
+    align=True,
+)
+"""A way from one of the user's items, through one of its raters, to a candidate."""
+
+QUERY_TERM = np.dtype(
+    [
+        ("term", "i4"),
+        ("own", "i4"),  # the place in the history of the item that gives it `most` weight
+        ("owners", "i8"),  # a bit for the place of each that has it
+        *((name, "f4") for name in ("most", "weight", "recent", "last")),
+    ],
+    align=True,
+)
+"""A term of the user's items, with its weight in all of them, in the recent ones and in the last."""
 
 
 class Evidence(NamedTuple):
-    """A user's neighbours, the candidates, and the terms between them. It holds until the next write or query."""
+    """All that was found for one request. It holds until the next write or query."""
 
-    user: int
-    method: int
     present: Present
-    away: float
-    """The days from the user's newest posting to the present."""
-    first_mark: int
+    history: Rows
     neighbors: Rows
     candidates: Rows
-    terms: Rows
+    supports: Rows
+    steps: Rows
+    query: Rows
+    """A hash table of `QUERY_TERM` rows."""
 
 
 @hot
-def slot_of(items: Rows, evidence: Evidence, item: int) -> int:
-    """An item's place among the candidates, or `END`."""
-    return max(items[item].mark - evidence.first_mark, END)
+def blank_neighbor(other: Row, user: int, mean: float) -> None:
+    other.user, other.overlap, other.link, other.link_weight, other.mean = user, 0, NONE, 0.0, mean
+    other.product = other.own_squares = other.squares = other.weight = other.tie = 0.0
+    other.tie_weight = other.follower_weight = other.niche = 0.0
+    other.follows = False
 
 
-@hot
-def first_term(items: Rows, evidence: Evidence, item: int) -> int:
-    slot = slot_of(items, evidence, item)
-    return END if slot == END else int64(evidence.candidates[slot].term)
+@inner
+def places_by_slot(slots: np.ndarray, candidates: int) -> np.ndarray:
+    """For each candidate, its place among `slots`, or `NONE`."""
+    places = np.full(candidates, NONE, np.int32)
+    for place, slot in enumerate(slots):
+        if slot != NONE:
+            places[slot] = place
+    return places
+
+
+@inner
+def rows_about(rows: Rows, places: np.ndarray) -> Rows:
+    """A copy of the supports or steps of the candidates that have a place, with that as their slot."""
+    kept, count = np.empty(len(rows) + 1, np.int32), 0
+    for at in range(len(rows)):
+        kept[np.uint64(count)] = at
+        count += places[np.uint64(rows[at].slot)] != NONE
+    found = np.empty(count, rows.dtype)
+    for at in range(count):
+        found[at] = rows[np.uint64(kept[at])]
+        found[at].slot = places[np.uint64(found[at].slot)]
+    return found

@@ -6,11 +6,18 @@ from typing_extensions import TypedDict
 from streamer.events.answers import Because, Neighbor
 from streamer.events.queries import MAX_OFFSET, Method, Query
 from streamer.index import NEUTRAL, Index
-from streamer.rank import filters, pipeline
-from streamer.rank.answers import name_neighbor, predict, recommend
+from streamer.index.compiling import entry
+from streamer.index.tables import Tables
+from streamer.rank import filters, model, pipeline
+from streamer.rank.answers import Weights, name_neighbor, recommend, run_prediction
 from streamer.rank.context import context_of
-from streamer.rank.formula.score import PARTS
+from streamer.rank.features.matrix import FEATURES
+from streamer.rank.paper import STAR_SOURCES
+from streamer.rank.scoring import CHARTED, squash
 from streamer.units import SCALE
+
+_SOURCES = ("neighbors", "friends", "together", "content", "browsed", "charted")
+_GROUPS = np.array([name.partition(".")[0] for name in FEATURES])
 
 _FILTERED = {
     filters.HIDDEN: "The item is hidden.",
@@ -19,6 +26,7 @@ _FILTERED = {
     filters.EXCLUDED: "The request excludes the item.",
     filters.OTHER_CATEGORY: "The item is in none of the requested categories.",
     filters.TOO_FAR: "The item is not known to be within the requested distance.",
+    filters.UNKNOWN_ITEM: "Nobody has rated or visited the item.",
 }
 
 
@@ -34,7 +42,9 @@ class Explanation(TypedDict):
     """`listed` says whether the item is on the requested page, and `reason` why, in a sentence.
 
     `rank` counts from 1. It is None, like `score`, `source` and `because`, for an item that is filtered
-    out or lies beyond the last page. `parts` adds up to `score`. `stars_source` is as in a prediction.
+    out or lies beyond the last page. `sources` are those that put the item forward. `parts` adds up to `score`:
+    `base` is what an average candidate would get in its place, and the others are how far each group of features
+    moved it from there. `stars_source` is as in a prediction.
     """
 
     user: str
@@ -45,6 +55,7 @@ class Explanation(TypedDict):
     reason: str
     score: float | None
     source: str | None
+    sources: list[str]
     parts: dict[str, float]
     stars: float
     stars_source: str
@@ -52,14 +63,20 @@ class Explanation(TypedDict):
     neighbors: list[Contribution]
 
 
-def explain(index: Index, user: str, item: str, query: Query) -> Explanation:
+@entry
+def _check_filters(tables: Tables, wanted: filters.Filters, user: int, item: int) -> int:
+    return filters.check_filters(tables, wanted, user, item)
+
+
+def explain(index: Index, user: str, item: str, query: Query, weights: Weights = None) -> Explanation:
     """Why the item is, or is not, on the list that `recommend` gives for this query."""
-    number = index.item_map.number(item)
-    context = context_of(index, user, query.method, query.tie_weight)
-    wanted = filters.filters_of(index, query)
-    failed, parts, others, terms, scale = pipeline.explain(index.tables, context, wanted, number)
-    amounts = terms["support"] * scale + terms["social"]
-    [prediction] = predict(index, [user], [item], query.method, query.tie_weight)
+    numbers, context = (
+        index.item_map.find([item]),
+        context_of(index, index.user_map.number(user), query.tie_weight),
+    )
+    stars, sources, others, supports = run_prediction(index, context, query.method, numbers)
+    supports = supports[supports["slot"] == context.item_marks[numbers[0]] - context.first_mark]
+    amounts = supports["alike"].astype(float) + supports["social"]
     explanation: Explanation = {
         "user": user,
         "item": item,
@@ -69,18 +86,17 @@ def explain(index: Index, user: str, item: str, query: Query) -> Explanation:
         "reason": "",
         "score": None,
         "source": None,
+        "sources": [],
         "parts": {},
-        "stars": prediction["stars"],
-        "stars_source": prediction["source"],
+        "stars": stars.item(),
+        "stars_source": STAR_SOURCES[sources.item()],
         "because": None,
-        "neighbors": _contributions(index, item, others[terms["neighbor"]], amounts),
+        "neighbors": _contributions(index, item, others[supports["neighbor"]], amounts),
     }
-    if failed != filters.DISMISSED and not index.tables.items["size"][number]:
-        explanation["reason"] = "Nobody has rated or visited the item."
-    elif failed != filters.PASSES:
+    if failed := _check_filters(index.tables, filters.filters_of(index, query), context.user, numbers.item()):
         explanation["reason"] = _FILTERED[failed]
     else:
-        _place(index, explanation, query, parts)
+        _place(index, explanation, query, model.from_bytes(None) if weights is None else weights)
     return explanation
 
 
@@ -100,10 +116,10 @@ def _contributions(index: Index, item: str, others: np.ndarray, amounts: np.ndar
     return sorted(contributions, key=lambda term: (-abs(term["share"]), term["user"]))
 
 
-def _place(index: Index, explanation: Explanation, query: Query, parts: tuple[float, ...]) -> None:
+def _place(index: Index, explanation: Explanation, query: Query, weights: np.ndarray) -> None:
     """Fill in the rank and the score of an item that passes the filters."""
     user, depth = explanation["user"], MAX_OFFSET + query.k
-    rows = recommend(index, user, query.model_copy(update={"offset": 0, "k": depth}))
+    rows = recommend(index, user, query.model_copy(update={"offset": 0, "k": depth}), weights)
     order = [row["item"] for row in rows]
     if explanation["item"] not in order:
         explanation["reason"] = f"More than {depth:,} items score higher."
@@ -115,10 +131,34 @@ def _place(index: Index, explanation: Explanation, query: Query, parts: tuple[fl
     explanation["score"], explanation["source"], explanation["because"] = score, row["source"], row["because"]
     outside = "" if explanation["listed"] else f", outside ranks {first} to {last}"
     explanation["reason"] = f"The item is at rank {before + 1}, from {row['source']}{outside}."
-    if 0 <= score < 1:
+    explanation["sources"] = [row["source"]]
+    if score // 1 == CHARTED:
         explanation["parts"] = {row["source"]: score}
     elif query.method == "default":
-        named = zip(PARTS, parts, strict=True)
-        explanation["parts"] = {"base": float(score >= 1)} | {name: round(part, 6) for name, part in named}
+        _attribute(index, explanation, query, weights, score)
     else:
         explanation["parts"] = {"stars": score}
+
+
+def _attribute(
+    index: Index, explanation: Explanation, query: Query, weights: np.ndarray, score: float
+) -> None:
+    """Share out the score's distance from the average candidate's, taking each unit as linear between the two."""
+    item = index.item_map.number(explanation["item"])
+    context = context_of(index, index.user_map.number(explanation["user"]), query.tie_weight)
+    candidates, features = pipeline.shortlist_features(index.tables, context, item)
+    [at] = np.flatnonzero(candidates["item"] == item)
+    explanation["sources"] = [
+        name.replace("charted", "charts") for name in _SOURCES if candidates[at][name] > 0
+    ]
+    ends = np.stack([features.mean(axis=1), features[:, at]], axis=1)
+    outputs, inputs = (array.astype(float) for array in model.forward(weights, ends))
+    rise = np.diff(inputs)[:, 0]
+    slopes = np.divide(np.diff(inputs.clip(0))[:, 0], rise, out=np.zeros_like(rise), where=rise != 0)
+    slopes[0] = 1
+    moves = (slopes * weights[:, model.OUTPUT]) @ weights[:, : model.BIAS] * np.diff(ends)[:, 0]
+    low, high = map(squash.py_func, outputs)
+    moves *= (high - low) / ((outputs[1] - outputs[0]) or 1.0)
+    parts = {str(group): round(float(moves[group == _GROUPS].sum()), 6) for group in dict.fromkeys(_GROUPS)}
+    del parts["user"]  # the same for every candidate
+    explanation["parts"] = {"base": round(score - sum(parts.values()), 6), **parts}

@@ -24,6 +24,8 @@ class Filters(NamedTuple):
     """A query's filters as kernels read them. Groups of items are given by the roots of their lists."""
 
     include_seen: bool
+    include_new: bool
+    """Whether an item with a title or a description needs no feedback to be listed."""
     excluded: np.ndarray = _NONE
     """Item numbers, rising."""
     categories: np.ndarray = _NONE
@@ -31,17 +33,17 @@ class Filters(NamedTuple):
     lon: float = 0.0
     reach: float = math.inf
     """The haversine of the greatest distance."""
-    shortlist: np.ndarray = _NONE
+    groups: np.ndarray = _NONE
     """Groups that between them hold every item that can pass, if they are few enough to try them all."""
 
 
-_UNFILTERED = {False: Filters(False), True: Filters(True)}
+_UNFILTERED = {(seen, new): Filters(seen, new) for seen in (False, True) for new in (False, True)}
 
-PASSES, HIDDEN, SEEN, DISMISSED, EXCLUDED, OTHER_CATEGORY, TOO_FAR = range(7)
+PASSES, HIDDEN, SEEN, DISMISSED, EXCLUDED, OTHER_CATEGORY, TOO_FAR, UNKNOWN_ITEM = range(8)
 
 
 def filters_of(index: Index, query: Query) -> Filters:
-    filters = _UNFILTERED[query.include_seen]
+    filters = _UNFILTERED[query.include_seen, query.method == "default"]
     if query.exclude:
         filters = filters._replace(excluded=np.sort(index.item_map.find(query.exclude)))
     covers: list[Iterable[Hashable]] = []
@@ -56,10 +58,10 @@ def filters_of(index: Index, query: Query) -> Filters:
         if squares := squares_around(lat, lon, angle):
             covers.append(squares)
     if covers:
-        # A chart yields a member every items / members steps; a shortlist takes one step a member.
+        # A chart yields a member every items / members steps; a group takes one step a member.
         cover = min(covers, key=index.catalog.members)
         if index.catalog.members(cover) ** 2 <= 16 * (query.offset + query.k) * len(index.item_map.ids):
-            filters = filters._replace(shortlist=index.catalog.roots_of(cover))
+            filters = filters._replace(groups=index.catalog.roots_of(cover))
     return filters
 
 
@@ -80,9 +82,10 @@ def is_in_any(pool: Rows, id_bytes: IdBytes, roots: np.ndarray, item: int) -> bo
 @hot
 def _may_have_feedback(tables: Tables, user: int, item: int) -> bool:
     """A short list of the user's own is in the cache by now, which the table of all pairs never is."""
-    if tables.users[user].size > postings.BLOCK // 2 or tables.users[user].rejected:
+    row = tables.users[user]
+    if row.size > postings.BLOCK // 2 or row.rejected or row.browsed:
         return True
-    found, root = False, int64(tables.users[user].root)
+    found, root = False, int64(row.root)
     for block in range(postings.count_blocks(tables.pool, root)):
         for place in postings.block_places(tables.pool, root, block):
             found |= tables.pool[np.uint64(place)].other == item
@@ -107,4 +110,6 @@ def check_filters(tables: Tables, filters: Filters, user: int, item: int) -> int
             return DISMISSED
         if not filters.include_seen and flags.is_seen(feedback):
             return SEEN
+    if not (tables.items[item].size or (filters.include_new and tables.items[item].described)):
+        return UNKNOWN_ITEM
     return PASSES

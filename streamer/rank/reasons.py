@@ -3,16 +3,16 @@
 import numpy as np
 
 from streamer.index.charts import is_trending
-from streamer.index.compiling import Row, Rows, hot, inner, int64, leaf
-from streamer.index.feedback import is_rejected, is_silent
+from streamer.index.compiling import Row, Rows, inner, leaf
+from streamer.index.content import term_of, terms_of
 from streamer.index.ids import UNKNOWN
-from streamer.index.liking import liking
 from streamer.index.tables import Tables
-from streamer.rank.context import DEFAULT
-from streamer.rank.evidence import END, Evidence, first_term
+from streamer.rank.candidates.content import find_term
+from streamer.rank.context import NONE, Context, slot_of
+from streamer.rank.evidence import Evidence, places_by_slot, rows_about
 
-SOURCES = ("neighbors", "trending", "popular")
-NEIGHBORS, TRENDING, POPULAR = range(3)
+SOURCES = ("browsed", "neighbors", "together", "content", "trending", "popular", "new")
+BROWSED, NEIGHBORS, TOGETHER, CONTENT, TRENDING, POPULAR, NEW = range(7)
 
 LISTED = np.dtype(
     [
@@ -29,74 +29,58 @@ LISTED = np.dtype(
     align=True,
 )
 
-_LINK = np.dtype([("item", "i8"), ("credit", "f8")], align=True)
-
-
-@hot
-def can_be_reason(opinion: int) -> bool:
-    """Whether a user with this opinion of an item may want more like it."""
-    return not (is_silent(opinion) or is_rejected(opinion) or liking(opinion) < 0)
-
 
 @leaf
-def _number_links(neighbors: Rows, links: Rows, link_of: np.ndarray) -> int:
-    """List the distinct own items that link the user to a neighbour. Returns how many."""
-    count = 0
-    for rank, neighbor in enumerate(neighbors):
-        links[count].item, place = neighbor.link, 0
-        while links[place].item != neighbor.link:
-            place += 1
-        link_of[rank], count = place, max(count, place + 1)
-    return count
-
-
-@leaf
-def _take_heaviest(links: Rows, listed: int) -> int:
-    heaviest, most = END, 0.0
-    for place, link in enumerate(links):
-        if link.credit > most and link.item != UNKNOWN and link.item != listed:
-            heaviest, most = place, link.credit
-    if heaviest == END:
+def _take_heaviest(history: Rows, credits: np.ndarray, listed: int) -> int:
+    heaviest, most = NONE, 0.0
+    for place, credit in enumerate(credits):
+        if credit > most and history[place].item != listed:
+            heaviest, most = place, credit
+    if heaviest == NONE:
         return UNKNOWN
-    links[heaviest].credit = 0
-    return links[heaviest].item
+    credits[heaviest] = 0
+    return history[heaviest].item
 
 
 @leaf
-def _fill_in(
-    tables: Tables, evidence: Evidence, ties_on: bool, links: Rows, link_of: np.ndarray, row: Row
-) -> None:
-    """Count the neighbours who speak for an item, and credit each one's support to the item that links them."""
-    row.neighbors = row.friends = 0
-    for link in links:
-        link.credit = 0
-    at = first_term(tables.items, evidence, row.item)
-    while at != END:
-        term = evidence.terms[at]
-        if term.support + term.social > 0:
-            tied = ties_on and evidence.neighbors[term.neighbor].tie > 0
-            row.neighbors += 1
-            row.friends += tied and (term.social > 0 or evidence.method != DEFAULT)
-            links[link_of[term.neighbor]].credit += term.support
-        at = int64(term.next)
-    row.first = _take_heaviest(links, row.item)
-    row.second = _take_heaviest(links, row.item)
-    row.third = _take_heaviest(links, row.item)
-    if row.neighbors and row.score >= 1:
-        row.source = NEIGHBORS
-    elif is_trending(evidence.present.trend, tables.items[row.item].trend):
-        row.source = TRENDING
-    else:
-        row.source = POPULAR
+def _source(tables: Tables, evidence: Evidence, slot: int, row: Row) -> int:
+    if slot != NONE and row.score >= 1:
+        candidate = evidence.candidates[slot]
+        if candidate.browsed:
+            return BROWSED
+        if row.neighbors:
+            return NEIGHBORS
+        if candidate.together + candidate.content > 0:
+            return TOGETHER if candidate.together > 0 else CONTENT
+    if is_trending(evidence.present.trend, tables.items[row.item].trend):
+        return TRENDING
+    return POPULAR if tables.items[row.item].size else NEW
 
 
 @inner
-def with_reasons(tables: Tables, evidence: Evidence, ties_on: bool, places: Rows, stars: np.ndarray) -> Rows:
-    """`SCORED` rows and their stars as `LISTED` rows."""
-    links, link_of = np.empty(len(evidence.neighbors), _LINK), np.empty(len(evidence.neighbors), np.int64)
-    links = links[: _number_links(evidence.neighbors, links, link_of)]
-    listed: Rows = np.empty(len(places), LISTED)
-    for rank, row in enumerate(listed):
-        row.item, row.score, row.stars = places[rank].number, places[rank].score, stars[rank]
-        _fill_in(tables, evidence, ties_on, links, link_of, row)
+def with_reasons(tables: Tables, context: Context, evidence: Evidence, best: Rows) -> Rows:
+    """`SCORED` rows as `LISTED` rows with no stars yet. Each source credits the user's items that it came through."""
+    listed: Rows = np.zeros(len(best), LISTED)
+    slots, history = np.empty(len(best), np.int64), evidence.history
+    for at, row in enumerate(listed):
+        row.item, row.score, slots[at] = best[at].number, best[at].score, slot_of(context, best[at].number)
+    places, credits = places_by_slot(slots, len(evidence.candidates)), np.zeros((len(best), len(history)))
+    for support in rows_about(evidence.supports, places):
+        if support.alike + support.social > 0:
+            neighbor = evidence.neighbors[support.neighbor]
+            listed[support.slot].neighbors += 1
+            listed[support.slot].friends += neighbor.tie > 0 and support.social > 0
+            if neighbor.link != NONE:
+                credits[support.slot, neighbor.link] += support.alike
+    for step in rows_about(evidence.steps, places):
+        credits[step.slot, step.own] += step.weight * history[step.own].weight
+    for at, row in enumerate(listed):
+        if slots[at] != NONE and evidence.candidates[slots[at]].content > 0:
+            for weighted in terms_of(tables, row.item):
+                shared = evidence.query[find_term(evidence.query, term_of(weighted))]
+                credits[at, shared.own] += shared.most
+        row.first = _take_heaviest(history, credits[at], row.item)
+        row.second = _take_heaviest(history, credits[at], row.item)
+        row.third = _take_heaviest(history, credits[at], row.item)
+        row.source = _source(tables, evidence, slots[at], row)
     return listed

@@ -1,58 +1,104 @@
-"""One order over all items, of which a list is a slice.
+"""One order over all items, of which a list is a slice. The rules here hold whatever the model's weights.
 
-Scores fall in bands: from 1 up, what the method itself ranks; from 0.5, the trending chart; from 0, the
-popular chart; below 0, what the user's neighbours speak against.
+Scores fall in bands, and the model only orders items within one:
+
+    2 to 3    the shortlist
+    1 to 2    other items that a source put forward, and those that their raters mostly disliked
+    0 to 1    the trending chart, then the popular one, in their own order
+    below 0   what neighbours or friends speak against, and nothing speaks for
 """
 
 import numpy as np
 
 from streamer.index.compiling import Row, Rows, hot, inner, int64
+from streamer.index.liking import INDIFFERENT_STARS
 from streamer.index.tables import Tables
-from streamer.rank import paper, top_k
+from streamer.rank import top_k
 from streamer.rank.candidates.charts import chart_score, offer_charts
-from streamer.rank.context import DEFAULT
+from streamer.rank.candidates.gather import shortlist
+from streamer.rank.context import Context
 from streamer.rank.evidence import Evidence
+from streamer.rank.features.matrix import FEATURES, features_of
 from streamer.rank.filters import PASSES, Filters, check_filters
-from streamer.rank.formula.score import Blend, blend_of, parts_of, set_ceilings, total
+from streamer.rank.model import forward
+from streamer.units import SCALE
+
+SHORTLISTED, PUT_FORWARD, CHARTED, OPPOSED = 2, 1, 0, -1
+_NEIGHBORS_AGAINST, _FRIENDS_AGAINST, _FROM_DISLIKE = map(
+    FEATURES.index, ("neighbors.against", "friends.against", "together.from_dislike")
+)
 
 
 @hot
-def _own_score(tables: Tables, evidence: Evidence, candidate: Row, blend: Blend) -> float:
-    if evidence.method != DEFAULT:
-        return top_k.rounded(paper.stars_for(tables, evidence, int64(candidate.item))[0])
-    item, top = tables.items[candidate.item], evidence.present.top
-    parts = parts_of(blend, candidate, item)
-    if total(parts) < 0:
-        return top_k.rounded(total(parts) - 1e-6)
-    # That a neighbour has an item is no reason to put it above the charts, unless they like it.
-    if parts[0] + parts[1] > 0 or (len(top) > 0 and item.trend >= top[-1].key):
-        return top_k.rounded(total(parts) + 1)
-    return chart_score(tables, evidence.present.trend, item)
+def squash(output: float) -> float:
+    """Strictly between 0 and 1, also when rounded."""
+    return 0.5 + 0.499 * output / (abs(output) + 10)
+
+
+@hot
+def _band(candidate: Row, item: Row, features: np.ndarray, at: int) -> int:
+    if not (
+        candidate.browsed
+        or candidate.neighbors + candidate.friends + candidate.together + candidate.content > 0
+    ):
+        if features[_NEIGHBORS_AGAINST, at] + features[_FRIENDS_AGAINST, at] > 0:
+            return OPPOSED
+        if features[_FROM_DISLIKE, at] > 0 or not (candidate.charted and item.likes):
+            return CHARTED
+    is_panned = item.weighted < INDIFFERENT_STARS * SCALE * item.weight - 3 * SCALE * SCALE
+    return SHORTLISTED if candidate.shortlisted and not is_panned else PUT_FORWARD
 
 
 @inner
-def _offer_candidates(tables: Tables, evidence: Evidence, filters: Filters, best: Rows) -> None:
-    """Only a candidate whose ceiling reaches the top k is scored."""
-    id_bytes, blend = tables.item_bytes, blend_of(tables, evidence)
-    ceilings = np.full(len(evidence.candidates), np.inf)
-    if evidence.method == DEFAULT:
-        set_ceilings(tables.items, evidence.candidates, blend, ceilings)
-    for slot, candidate in enumerate(evidence.candidates):
-        if ceilings[slot] < best[0].score:
-            continue
-        number, score = int64(candidate.item), _own_score(tables, evidence, candidate, blend)
+def _offer(
+    tables: Tables,
+    context: Context,
+    evidence: Evidence,
+    weights: np.ndarray,
+    filters: Filters,
+    slots: np.ndarray,
+    shortlisted: int,
+    first: int,
+    best: Rows,
+) -> None:
+    """Score the candidates in `slots`, and offer those from `first` on."""
+    features = features_of(tables, context, evidence, slots, shortlisted)
+    outputs, _ = forward(weights, features)
+    for at in range(first, len(slots)):
+        candidate = evidence.candidates[slots[at]]
+        number = int64(candidate.item)
+        band = _band(candidate, tables.items[number], features, at)
+        if band == CHARTED:
+            score = chart_score(tables, evidence.present.trend, tables.items[number])
+        else:
+            score = top_k.rounded(band + squash(outputs[at]))
         if (
-            top_k.accepts(best, id_bytes, score, number)
-            and check_filters(tables, filters, evidence.user, number) == PASSES
+            top_k.accepts(best, tables.item_bytes, score, number)
+            and check_filters(tables, filters, context.user, number) == PASSES
         ):
-            top_k.push(best, id_bytes, score, number)
+            top_k.push(best, tables.item_bytes, score, number)
 
 
 @inner
-def rank(tables: Tables, evidence: Evidence, filters: Filters, count: int) -> Rows:
-    """The best `count` items that pass the filters, as `SCORED` rows."""
-    best = top_k.new_heap(min(count, tables.totals[0].items))
-    _offer_candidates(tables, evidence, filters, best)
-    if best[0].score < 1:
-        offer_charts(tables, evidence, filters, best)
+def rank(
+    tables: Tables, context: Context, evidence: Evidence, weights: np.ndarray, filters: Filters, count: int
+) -> Rows:
+    """The best `count` items that pass the filters, as `SCORED` rows. A band is only scored if it is needed."""
+    best, candidates = top_k.new_heap(min(count, len(tables.items))), evidence.candidates
+    slots = unseen = shortlist(candidates, np.bool_(False))
+    if filters.include_seen:
+        slots = np.concatenate((unseen, shortlist(candidates, np.bool_(True))))
+    _offer(tables, context, evidence, weights, filters, slots, len(unseen), int64(0), best)
+    if best[0].score < SHORTLISTED:
+        slots, size = np.empty(len(candidates), np.int64), len(unseen)
+        for at, slot in enumerate(unseen):
+            slots[at] = slot
+        for slot, row in enumerate(candidates):
+            if (
+                not row.shortlisted
+                and check_filters(tables, filters, context.user, int64(row.item)) == PASSES
+            ):
+                slots[size], size = slot, size + 1
+        _offer(tables, context, evidence, weights, filters, slots[:size], len(unseen), len(unseen), best)
+    offer_charts(tables, context, evidence.present.trend, filters, best)
     return best[: top_k.sort(best, tables.item_bytes)]

@@ -64,3 +64,20 @@ def sort(heap: Rows, id_bytes: IdBytes) -> int:
 def rounded(value: float) -> float:
     """To six decimals, so that equal sums are equal however they were added up."""
     return np.rint(value * 1e6) / 1e6
+
+
+@inner
+def roughly_greatest(values: np.ndarray, count: int) -> np.ndarray:
+    """The places, rising, of `count` of the greatest positive float32 values. Within 4%, the earlier is taken."""
+    bits, sizes = values.view(np.int32), np.zeros(1 << 12, np.int32)
+    for pattern in bits:
+        sizes[np.uint64(max(pattern, 0) >> 19)] += 1
+    level, left = len(sizes) - 1, count
+    while level > 1 and sizes[level] < left:
+        level, left = level - 1, left - sizes[level]
+    places, taken = np.empty(count + 1, np.int64), 0
+    for place, pattern in enumerate(bits):
+        on_level = (pattern >> 19 == level) & (left > 0)
+        places[np.uint64(taken)] = place
+        taken, left = taken + (pattern >> 19 > level) + on_level, left - on_level
+    return places[:taken]

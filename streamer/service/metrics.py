@@ -66,9 +66,10 @@ class Metrics:
         self.lists = counter(
             "lists", "Lists computed for the topic: published, unchanged or erased.", "outcome"
         )
-        self.trainings = counter(
-            "trainings", "Trainings of the converter: adopted, rejected or failed.", "outcome"
-        )
+        self.trainings = {
+            model: counter(name, f"Trainings of the {model}: adopted, rejected or failed.", "outcome")
+            for model, name in {"converter": "trainings", "ranker": "ranker_trainings"}.items()
+        }
         self.removed_unread = counter(
             "removed_unread", "Offsets that Kafka removed before they were read.", "topic"
         )
@@ -81,7 +82,7 @@ class Metrics:
         self.oldest_list = gauge(
             "oldest_list_age_seconds", "Age of the oldest fact that some list of this worker may not reflect."
         )
-        self.training = gauge("training", "1 while this worker trains the converter.")
+        self.training = gauge("training", "1 while this worker trains the converter or the ranker.")
         self.ready = gauge("ready", "1 once the worker has caught up on the facts topic.")
         self.broker_up = gauge("broker_up", "Whether the broker answered the last lag check.", "prefix")
 
@@ -92,7 +93,8 @@ class Metrics:
             for outcome in ("accepted", "refused"):
                 self.events.labels(kind, outcome)
         for outcome in ("adopted", "rejected", "failed"):
-            self.trainings.labels(outcome)
+            for trainings in self.trainings.values():
+                trainings.labels(outcome)
         self._added, self._removed, self._outdated = map(self.facts.labels, ("added", "removed", "outdated"))
 
     def count_request(self, route: str, outcome: str, seconds: float) -> None:
@@ -129,9 +131,15 @@ class _StateCollector(Collector):
             for key, size in values.items():
                 family.add_metric([key], size)
             yield family
-        version = self._engine.converter.versions.chosen
+        version, ranker = self._engine.converter.versions.chosen, self._engine.ranker.versions
         for name, documentation, value in (
             ("converter_version", "The converter's weights in use; 0 is untrained.", version),
+            ("ranker_version", "The ranker's weights in use; 0 is the starting weights.", ranker.chosen),
+            (
+                "ranker_ndcg",
+                "nDCG@10 of the ranker's weights on the examples held out from their fit; NaN for version 0.",
+                ranker.history().get(ranker.chosen, {}).get("ndcg", np.nan),
+            ),
             ("rescoring", "1 while stored texts are being scored again.", upkeep.rescoring),
             (
                 "purge_pending",

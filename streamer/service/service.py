@@ -35,13 +35,15 @@ class Service(Tasks):
         super().__init__()
         self.engine = engine
         self.metrics = Metrics(engine)
-        self.trainer = Trainer(engine.converter, self, self.metrics, self.configure)
         self.recent = Recent(self.metrics)
+        self.converter_trainer = Trainer(engine.converter, self, self.metrics, self.configure)
+        self.ranker_trainer = Trainer(engine.ranker, self, self.metrics, self.configure)
         self._settings = list(settings)
         self._next_sync: asyncio.Task[None] | None = None
         self._syncing = asyncio.Lock()
         engine.subscribe(self._on_change)
         self.metrics.ready.set_function(lambda: self.ready)
+        self.metrics.training.set_function(self.training.locked)
 
     # What the Kafka worker overrides
 
@@ -60,7 +62,8 @@ class Service(Tasks):
         self.spawn(keep_rescoring(self.engine.upkeep, self))
         self.spawn(keep_searchable(self.engine.item_search, self))
         self.spawn(keep_saving(self.engine.upkeep, self))
-        self.spawn(self.trainer.run())
+        self.spawn(self.converter_trainer.run())
+        self.spawn(self.ranker_trainer.run())
         self.ready = True
 
     # Writing

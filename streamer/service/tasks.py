@@ -18,6 +18,8 @@ class Tasks:
         self.ready = False
         self.changed_at = monotonic()
         self.stopping = asyncio.Event()
+        self.training = asyncio.Lock()
+        """Held during a fit, so that only one model takes a core and memory at a time."""
         self.failure: BaseException | None = None
         self._tasks: set[asyncio.Task[None]] = set()
 

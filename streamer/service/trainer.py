@@ -18,8 +18,8 @@ from streamer.store.facts import ScorerFact
 
 log = logging.getLogger("streamer")
 
-_LULL_SECONDS = 2.0
-_PATIENCE_SECONDS = 60.0
+_QUIET_SECONDS = 2.0
+_LONGEST_WAIT_SECONDS = 60.0
 _RETRY_SECONDS = 300.0
 
 
@@ -33,27 +33,29 @@ class Trainer(Generic[Result]):
         metrics: Metrics,
         adopt: Callable[[list[ScorerFact]], Awaitable[None]],
     ) -> None:
-        self._model, self._tasks, self._metrics, self._adopt = model, tasks, metrics, adopt
-        self._one_at_a_time = asyncio.Lock()
-        metrics.training.set_function(self._one_at_a_time.locked)
+        self._model, self._tasks, self._adopt = model, tasks, adopt
+        self._one_at_a_time = tasks.training
+        self._outcomes = metrics.trainings[model.versions.model]
 
     def _due(self) -> bool:
         return self._tasks.leads and self._model.is_due()
 
     async def run(self) -> None:
-        """Train when it is due. Waiting for a lull lets a backfill be learnt once, and whole."""
+        """Train when it is due. Waiting for quiet lets a backfill be learnt once, and whole."""
         not_due_at = monotonic()
         while True:
             await asyncio.sleep(0.25)
-            lull = monotonic() - self._tasks.changed_at > _LULL_SECONDS and not self._tasks.backlog
+            is_quiet = monotonic() - self._tasks.changed_at > _QUIET_SECONDS and not self._tasks.backlog
             if not self._due():
                 not_due_at = monotonic()
-            elif not self._one_at_a_time.locked() and (lull or monotonic() - not_due_at > _PATIENCE_SECONDS):
+            elif not self._one_at_a_time.locked() and (
+                is_quiet or monotonic() - not_due_at > _LONGEST_WAIT_SECONDS
+            ):
                 try:
                     await self.train(asked=False)
                 except StreamerError as error:
                     log.warning("%s The %s stays as it is.", error, self._model.versions.model)
-                    self._metrics.trainings.labels("failed").inc()
+                    self._outcomes.labels("failed").inc()
                     await asyncio.sleep(_RETRY_SECONDS)
 
     async def train(self, *, asked: bool = True) -> Result:
@@ -70,8 +72,8 @@ class Trainer(Generic[Result]):
             if asked or (self._due() and versions.weights == challenged):
                 await self._adopt(self._model.facts_after(examples, result))
                 outcome = "adopted" if result.model else "rejected"
-                self._metrics.trainings.labels(outcome).inc()
-                log.info("Trained the %s on %d posts: %s.", versions.model, result.posts, outcome)
+                self._outcomes.labels(outcome).inc()
+                log.info("Trained the %s on %d examples: %s.", versions.model, examples.stored, outcome)
             return result
 
 

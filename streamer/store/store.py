@@ -131,6 +131,15 @@ class Store:
         facts = [decode(value) for key, value in rows[:size] if wanted(key)]
         return facts, rows[size][0] if len(rows) > size else None
 
+    def whole_pairs(self, start: bytes, size: int) -> tuple[list[PostFact], bytes | None]:
+        """A page of posts that is extended to the end of its last pair, and where the next one starts."""
+        posts, following = self.page("posts", start, size)
+        if following is not None and unpack(following)[:2] == [posts[-1].user, posts[-1].item]:
+            last = list(self.facts("posts", posts[-1].user, posts[-1].item))
+            posts = [post for post in posts if post.identity()[:2] != last[0].identity()[:2]] + last
+            following = pack(last[-1].identity()) + b"\0"
+        return posts, following
+
     def posts_with_id(self, post_id: str, *user: str) -> list[PostFact]:
         """The posts with text, links or a database table that go by this id."""
         rows = self.tables.scan("post_ids", key_prefix(_KEY_WIDTH["post_ids"], post_id, *user))

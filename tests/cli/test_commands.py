@@ -2,6 +2,7 @@ import csv
 import json
 from importlib.metadata import version
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
@@ -90,8 +91,10 @@ def test_refused_rows_are_counted_by_cause_saved_and_show_in_the_exit_status(run
 
 def test_import_trains_the_converter_and_train_goes_back_and_forth(run, town):
     assert ": adopted" in run("import town.jsonl").err
-    assert run("train --use 0 --json").rows == [{"version": 0, "training": False}]
-    assert run("train --auto on --json").rows == [{"version": 0, "training": True}]
+    assert run("train --use 0 --json").rows == [{"version": 0, "training": False, "ranker": ANY}]
+    assert run("train --use-ranker 0 --json").rows[0]["ranker"] == {"version": 0, "training": False}
+    both = {"version": 0, "training": True}
+    assert run("train --auto on --json").rows == [{**both, "ranker": both}]
     (result,) = run("train --json").rows
     assert result["adopted"] and result["version"] == 2 and result["error"] < result["previous_error"]
     assert "no converter version 7" in run("train --use 7", status=1).err

@@ -5,6 +5,7 @@ from functools import partial
 import pytest
 
 from streamer.engine import Engine
+from streamer.engine.writes.descriptions import describe
 from streamer.evaluate import product
 from streamer.evaluate.data import gather
 from streamer.evaluate.experiments.confidence import candidates, under_confidence
@@ -14,6 +15,7 @@ from streamer.evaluate.product import LiveIndex, converter_for, deploy, remember
 from streamer.evaluate.report import render
 from streamer.evaluate.running import EXPERIMENTS, run
 from streamer.events import Checkin, Item, Post
+from streamer.rank import model
 from streamer.sample import Community
 from streamer.text import Scorer
 
@@ -30,10 +32,11 @@ def test_the_experiments_index_gives_the_lists_of_a_trained_engine():
     data = gather([[events]])
     assert not data.repeats
     score = converter_for(data.posts, PLAN)
-    live = LiveIndex(score)
+    live = LiveIndex(score, model.from_bytes(None))
     for start in range(0, len(data.posts), 100):
         live.add(data.posts[start : start + 100], data.interactions[start : start + 100])
-    indexes = deploy(data, PLAN).index, live.index
+    describe(live.index, data.items)
+    indexes = deploy(data, PLAN), live
     with Engine() as engine:
         engine.add(events)
         assert engine.train().adopted

@@ -1,6 +1,7 @@
 """Commands that work through the broker."""
 
 import asyncio
+from unittest.mock import ANY
 
 import pytest
 
@@ -52,7 +53,7 @@ def test_workers_train_once_share_the_model_and_go_back_together(topics, server)
     eventually(lambda: on_version(1))
     assert [worker.metric("streamer_converter_version") for worker in workers] == [1, 1]
     assert streamer_json("train", "--use", 0, "--data", workers[1].data, *topics.flags) == [
-        {"version": 0, "training": False}
+        {"version": 0, "training": False, "ranker": ANY}
     ]
     eventually(lambda: on_version(0))
 

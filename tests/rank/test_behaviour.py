@@ -1,15 +1,18 @@
-"""What lists must do whatever the formula, seen through the engine."""
+"""What lists must do whatever the weights, seen through the engine."""
 
 import csv
 import json
 import random
+import zlib
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from streamer import Checkin, Deletion, Engine, Interaction, Item, Post
 from streamer.engine.writes.stamps import FileStamps
 from streamer.events import Query
+from streamer.rank import model
 
 CASES = Path(__file__).parent / "cases"
 METHODS = ["default", "paper", "plain"]
@@ -22,8 +25,11 @@ LATER = PAST + 3000 * DAY
 every_method = pytest.mark.parametrize("method", METHODS)
 
 
-@pytest.fixture
-def engine():
+@pytest.fixture(params=["starting weights", "random weights"])
+def engine(request, monkeypatch):
+    if request.param == "random weights":
+        weights = np.random.default_rng(zlib.crc32(request.node.name.encode())).normal(0, 0.5, model.SHAPE)
+        monkeypatch.setattr(model, "_starting", lambda: weights.astype(np.float32))
     with Engine() as opened:
         yield opened
 
@@ -270,7 +276,11 @@ def town(request, engine):
 
 
 @pytest.mark.parametrize("strays", STRAYS)
-def test_a_few_users_with_late_dates_do_not_move_everyones_lists(town, strays):
+def test_a_few_users_with_late_dates_do_not_move_everyones_lists(town, strays, request):
+    if "random weights" in request.node.name and strays == "one user on every item":
+        pytest.skip(
+            "Dates aside, that is one more like of every item, and random weights reorder on any change."
+        )
     before = {user: listed(town, user) for user in ["stranger", *TOWN]}
     town.add(Checkin(user=u, item=i, time=LATER + n) for n, (u, i) in enumerate(STRAYS[strays]))
     after = {user: listed(town, user) for user in before}
@@ -296,3 +306,45 @@ def test_a_returned_item_is_no_reason_although_it_is_viewed_again(engine):
     engine.add(Post(user=f"u{n}", item=item, stars=5) for n in range(5) for item in "ab")
     engine.add(acts("ann", "a", "purchase", "return", "view"))
     assert reasons(engine, "ann") == set()
+
+
+def test_a_flood_of_views_leaves_a_users_ratings_and_purchases_in_what_is_read(engine):
+    engine.add(Post(user=user, item="rated", stars=5, time=PAST) for user in ("ann", "bob"))
+    engine.add(acts("ann", "bought", "purchase") + acts("cy", "bought", "purchase"))
+    engine.add([Post(user="bob", item="a", stars=5, time=PAST), *acts("cy", "b", "purchase")])
+    for user in "ann", "bob":
+        engine.add(Checkin(user=user, item=f"{user}{n}", action="view", time=LATER + n) for n in range(500))
+    engine.add(crowd("rated", 1000, Checkin, action="view", time=LATER))
+    because = {row["item"]: row["because"]["items"] for row in rows(engine, "ann", k=1000)}
+    assert (because["a"], because["b"]) == (["rated"], ["bought"])
+
+
+def test_a_described_item_with_no_feedback_is_listed_for_those_who_liked_its_kind(engine):
+    texts = {"old": "Copper kettle", "new": "Steel kettle", "other": "Wool scarf", "bad": "Wool hat"}
+    engine.add(Item(item=item, description=text) for item, text in texts.items())
+    engine.add([Post(user="ann", item="old", stars=5), Post(user="ann", item="bad", stars=1)])
+    found = [(row["item"], row["source"], row["because"]["items"]) for row in rows(engine, "ann")]
+    assert found == [("new", "content", ["old"]), ("other", "new", [])]
+    assert engine.explain("ann", "new")["sources"][0] == "content"
+    assert listed(engine, "ann", method="paper") == []
+    engine.add([Deletion(item="new")])
+    assert listed(engine, "ann") == ["other"]
+
+
+def test_the_words_of_reviews_stand_in_for_a_title_until_they_are_erased(engine):
+    said = {"ann": ("a", "Lisbon"), "bob": ("b", "Lisbon"), "cy": ("c", "Oslo")}
+    engine.add(Post(user=user, item=item, stars=5, text=city) for user, (item, city) in said.items())
+    engine.add([Post(user="di", item="b", stars=5)])
+
+    def alike():
+        return [row["item"] for row in rows(engine, "ann") if row["source"] == "content"]
+
+    assert alike() == ["b"]
+    engine.add([Deletion(user="bob")])
+    assert alike() == []
+
+
+def test_an_item_that_most_raters_disliked_stays_below_the_shortlist(engine):
+    posts = crowd("diner", 30, stars=1) + crowd("trattoria", 2, stars=5)
+    engine.add(with_a_shared_like([*posts, *(Post(user=f"fan{n}", item="diner", stars=5) for n in range(9))]))
+    assert listed(engine, "ann") == ["trattoria", "diner"]

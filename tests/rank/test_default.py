@@ -1,3 +1,5 @@
+"""What the default method does with its starting weights."""
+
 import pytest
 
 from streamer.events.queries import Query
@@ -5,7 +7,6 @@ from streamer.index import TEXT
 from streamer.index.ties import SENDERS
 from streamer.rank import neighbors, popular, predict, recommend, trending
 from streamer.rank.candidates.charts import MOST_SEEN
-from streamer.rank.formula import tuning
 from streamer.units import DAY, UNDATED
 from tests.rank.worlds import NOW, contact, index_of, listed, put, rating, visit
 
@@ -22,8 +23,6 @@ def crowd(item, size, feedback):
         (rating(3), rating(5)),
         (rating(1), rating(3)),
         (rating(1), visit()),
-        (visit(), rating(5)),
-        (visit(1), visit(5)),
         (rating(5, 0.2, grade=TEXT), rating(5, 0.9, grade=TEXT)),
         (rating(5, time=NOW - 400 * DAY), rating(5)),
         (rating(5, time=UNDATED), rating(5)),
@@ -100,22 +99,6 @@ def test_a_follower_stops_counting(change):
     assert "fan" in [row["user"] for row in neighbors(index, "ann")]
     index.add_interactions(change)
     assert "fan" not in [row["user"] for row in neighbors(index, "ann")]
-
-
-def test_of_equally_alike_users_the_earlier_ids_become_neighbours():
-    feedbacks = crowd("a", tuning.NEIGHBORS + 50, rating(5))
-    index = index_of(feedbacks | {("ann", "a"): rating(5)})
-    assert (
-        sorted(row["user"] for row in neighbors(index, "ann"))
-        == sorted(user for user, _ in feedbacks)[: tuning.NEIGHBORS]
-    )
-
-
-def test_popularity_is_held_against_support_for_a_user_with_many_items():
-    feedbacks = {(user, f"i{n}"): rating(5) for user in ("ann", "bob") for n in range(30)}
-    feedbacks |= {("bob", "famous"): rating(5), ("bob", "niche"): rating(5)} | crowd("famous", 99, rating(5))
-    index = index_of({pair: feedback._replace(last=UNDATED) for pair, feedback in feedbacks.items()})
-    assert listed(index, "ann") == ["niche", "famous"]
 
 
 def test_trending_follows_recent_likes_and_popular_all_of_them():

@@ -2,12 +2,13 @@
 
 import random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from streamer.index import Index
-from tests.rank.worlds import METHODS, Feedback, all_answers, index_of, listed, put, random_world
+from tests.rank.worlds import METHODS, Feedback, all_answers, index_of, listed, put, random_world, view
 
 
 def describe(index, things, rng):
@@ -15,6 +16,14 @@ def describe(index, things, rng):
         index.describe(item, "categories", rng.sample("abc", rng.randrange(3)))
         index.describe(item, "place", rng.choice([None, (rng.uniform(-0.1, 0.1), rng.uniform(-0.1, 0.1))]))
         index.describe(item, "hidden", rng.random() < 0.1)
+        title = [rng.randrange(1, 30) for _ in range(rng.choice([0, 0, 3]))]
+        index.set_terms([item], "title", np.array([title + [0] * (14 - len(title))]))
+
+
+def with_views(world):
+    people, things, feedbacks, contacts = world
+    views = {pair: view(time=feedbacks[pair].time) for pair in list(feedbacks)[::4]}
+    return people, things, feedbacks | views, contacts
 
 
 def by_a_winding_road(world, noise, rng, batch):
@@ -39,10 +48,10 @@ def by_a_winding_road(world, noise, rng, batch):
 
 
 def assert_history_leaves_no_trace(seed, batch, **sizes):
-    world = people, things, feedbacks, contacts = random_world(seed, **sizes)
+    world = people, things, feedbacks, contacts = with_views(random_world(seed, **sizes))
     direct = index_of(feedbacks, contacts)
     describe(direct, things, random.Random(0))
-    noise = random_world(seed + 1, **sizes)
+    noise = with_views(random_world(seed + 1, **sizes))
     winding = by_a_winding_road(world, noise, random.Random(seed), batch)
     asked = people[:8] + noise[0][:2] + people[-2:]
     assert all_answers(winding, asked, things[:20]) == all_answers(direct, asked, things[:20])

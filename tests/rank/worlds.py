@@ -7,6 +7,7 @@ import numpy as np
 
 from streamer.events.queries import Query
 from streamer.index import ABSENT, FEEDBACK, NEUTRAL, STARS, TEXT, VISIT, Contact, Index
+from streamer.index.feedback import VIEWED
 from streamer.rank import neighbors, popular, predict, recommend, trending
 from streamer.units import DAY, SCALE, SECOND, UNDATED
 
@@ -24,6 +25,8 @@ class Feedback(NamedTuple):
     helpful: int = -1
     time: int = NOW
     last: int = NOW
+    browses: int = 0
+    keywords: int = 0
 
 
 def rating(stars, confidence=1.0, *, time=NOW, grade=STARS):
@@ -32,6 +35,10 @@ def rating(stars, confidence=1.0, *, time=NOW, grade=STARS):
 
 def visit(count=1, *, time=NOW):
     return Feedback(grade=VISIT, visits=count, time=time, last=time)
+
+
+def view(count=1, *, time=NOW):
+    return Feedback(grade=VISIT, actions=VIEWED, time=time, last=time, browses=count)
 
 
 def contact(user, to, kind="like", *, time=NOW, order=0, count=1):
@@ -69,7 +76,8 @@ def random_feedback(rng):
     if grade == STARS:
         return rating(rng.randint(1, 5), time=time)
     stars = rng.uniform(1, 5) if grade == TEXT else 3
-    return rating(stars, rng.choice([0.2, 0.5, 1]), time=time, grade=grade)
+    keywords = round(stars * 2) << 20 | 11 + round(stars * 1000) % 30
+    return rating(stars, rng.choice([0.2, 0.5, 1]), time=time, grade=grade)._replace(keywords=keywords)
 
 
 def random_world(seed, users=12, items=15, feedbacks=70, contacts=25):

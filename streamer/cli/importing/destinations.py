@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from streamer.cli.output import say
+from streamer.cli.summaries import converter_summary, ranker_summary
 from streamer.engine import Engine
 from streamer.engine.writes.intake import facts_of
 from streamer.engine.writes.stamps import Stamp
@@ -15,7 +16,6 @@ from streamer.events.changes import RowChange, shown
 from streamer.settings import Broker
 from streamer.store.facts import Fact, ScorerFact
 from streamer.store.folder import FolderBusyError
-from streamer.text import MIN_POSTS, Training
 
 if TYPE_CHECKING:
     from streamer.kafka.producing import Producer
@@ -32,21 +32,6 @@ def open_for_writing(data: Path, instead: str) -> Engine:
             f"The state folder {data} is in use by another streamer process. Stop it first, or {instead}; "
             "if it is a Kafka worker, add --broker."
         ) from None
-
-
-def training_summary(result: Training) -> str:
-    if result.posts < MIN_POSTS:
-        return f"The converter was not trained: that needs {MIN_POSTS} distinct posts, and there are {result.posts}."
-    if not result.error:
-        return (
-            f"The converter was not trained: that needs about ten complaints and ten posts of praise in a language "
-            f"that it can learn, and there are {result.complaints:,} and {result.praise:,} in all."
-        )
-    outcome = "adopted" if result.adopted else "not adopted"
-    return (
-        f"Trained the converter on {result.posts:,} posts: {outcome}. On held-out authors its balanced MAE is "
-        f"{result.error:.3f} stars, against {result.previous_error:.3f} before."
-    )
 
 
 class ToFolder:
@@ -121,7 +106,9 @@ def destination(data: Path, broker: Broker | None) -> "Iterator[ToFolder | Produ
         yield (folder := ToFolder(engine))
         if folder.outdated:
             say(f"{folder.outdated:,} of them had no effect, being erased or replaced by a newer version.")
-        # A restored dump keeps its converter, so that it gives the answers that it gave.
+        # A restored dump keeps its models, so that it gives the answers that it gave.
         if engine.converter.is_due() and (not folder.restored or engine.converter.versions.outdated):
-            say(training_summary(engine.train()))
+            say(converter_summary(engine.train()))
         engine.finish_rescoring()
+        if engine.ranker.is_due() and (not folder.restored or engine.ranker.versions.outdated):
+            say(ranker_summary(engine.train_ranker()))

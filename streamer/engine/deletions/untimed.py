@@ -52,9 +52,9 @@ class Untimed:
 
         Those from an input topic get their row deletions later, in the log's order, from `missed_rows`.
         """
-        return self._with_receipts(facts) if from_topic else self.with_row_deletions(facts)
+        return self._with_receipts(facts) if from_topic else self._with_row_deletions(facts)
 
-    def with_row_deletions(self, facts: list[Fact]) -> list[Fact]:
+    def _with_row_deletions(self, facts: list[Fact]) -> list[Fact]:
         """New facts, and what makes each deletion with no time also reach the rows that are dated ahead."""
         return facts + [row for deletion in _untimed(facts) for row in self._ahead_of(deletion)]
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from streamer.engine.models.learned import LearnedModel
 from streamer.engine.models.scorers import Scorers
-from streamer.errors import StreamerError
 from streamer.store.store import Store
 from streamer.text import MAX_CHARACTERS, MAX_POSTS, MIN_POSTS, Training, train
 from streamer.units import SCALE
@@ -29,21 +28,23 @@ class RatedTexts:
 
 
 class LearnedConverter(LearnedModel[Training]):
-    least_examples = MIN_POSTS
+    least_examples, examples_are = MIN_POSTS, "posts with both text and stars"
 
     def __init__(self, store: Store, scorers: Scorers) -> None:
         self._store, self._scorers, self.versions = store, scorers, scorers.versions
 
     def count_examples(self) -> int:
-        return self._store.counts["examples"] if self._scorers.current.converter == "auto" else 0
+        return self._store.counts["examples"]
+
+    def is_due(self) -> bool:
+        return self._scorers.current.converter == "auto" and super().is_due()
 
     def gather(self) -> tuple[RatedTexts, Iterator[None]]:
-        examples = RatedTexts(self._store.counts["examples"], self.versions.weights)
-        if examples.stored < MIN_POSTS:
-            raise StreamerError(
-                f"Training needs {MIN_POSTS} posts with both text and stars, and the state holds {examples.stored}."
-            )
+        examples = RatedTexts(self.checked_count(), self.versions.weights)
         return examples, self._fill(examples)
+
+    def about(self, result: Training) -> dict[str, float]:
+        return {"posts": result.posts, "error": result.error, "previous_error": result.previous_error}
 
     def _fill(self, examples: RatedTexts) -> Iterator[None]:
         """Past MAX_POSTS, a hash picks the sample."""

@@ -5,31 +5,27 @@ from collections.abc import Iterator
 from typing import Generic, Protocol, TypeVar
 
 from streamer.engine.models.versions import Versions
+from streamer.errors import StreamerError
 from streamer.store.facts import ScorerFact
 
 
 class Outcome(Protocol):
-    """`model` holds the new weights if they beat those in use on held-out data. Lower errors are better."""
+    """`model` holds the new weights if they beat those in use on held-out data."""
 
     @property
     def model(self) -> bytes | None: ...
-    @property
-    def posts(self) -> int: ...
-    @property
-    def error(self) -> float: ...
-    @property
-    def previous_error(self) -> float: ...
 
 
-Result = TypeVar("Result", bound=Outcome, covariant=True)
+Result = TypeVar("Result", bound=Outcome)
+Fitted = TypeVar("Fitted", bound=Outcome, covariant=True)
 
 
-class TrainingSet(Protocol[Result]):
-    """A copy of what one fit needs, so that it can run in another process. `stored` counts all examples."""
+class TrainingSet(Protocol[Fitted]):
+    """What one fit needs, so that it can run in another process. `stored` counts all examples."""
 
     stored: int
 
-    def fit(self) -> Result: ...
+    def fit(self) -> Fitted: ...
 
 
 class LearnedModel(ABC, Generic[Result]):
@@ -37,14 +33,30 @@ class LearnedModel(ABC, Generic[Result]):
 
     versions: Versions
     least_examples: int
+    examples_are: str
 
     @abstractmethod
     def count_examples(self) -> int:
-        """0 while the model is not in use."""
+        """How many are stored."""
 
     @abstractmethod
     def gather(self) -> tuple[TrainingSet[Result], Iterator[None]]:
         """An empty training set, and the short steps that fill it."""
+
+    @abstractmethod
+    def about(self, result: Result) -> dict[str, float]:
+        """What is kept with a version, and shown in `status`."""
+
+    def can_fit(self) -> bool:
+        return self.count_examples() >= self.least_examples
+
+    def checked_count(self) -> int:
+        if not self.can_fit():
+            raise StreamerError(
+                f"Training the {self.versions.model} needs {self.least_examples} {self.examples_are}, "
+                f"and the state holds {self.count_examples()}."
+            )
+        return self.count_examples()
 
     def is_due(self) -> bool:
         """Each time that the examples have doubled, and at once for outdated weights."""
@@ -52,9 +64,8 @@ class LearnedModel(ABC, Generic[Result]):
         doubled = 0 if versions.outdated else 2 * versions.examples_at_last_training
         return versions.training and self.count_examples() >= max(self.least_examples, doubled)
 
-    def facts_after(self, examples: TrainingSet[Result], result: Outcome) -> list[ScorerFact]:
-        about = {"posts": result.posts, "error": result.error, "previous_error": result.previous_error}
-        return self.versions.after_training(examples.stored, result.model, about)
+    def facts_after(self, examples: TrainingSet[Result], result: Result) -> list[ScorerFact]:
+        return self.versions.after_training(examples.stored, result.model, self.about(result))
 
     def fit_here(self) -> tuple[Result, list[ScorerFact]]:
         """Fit in this process. The facts are for the caller to apply or publish."""

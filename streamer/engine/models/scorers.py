@@ -3,13 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from streamer.engine.models.versions import Versions, part
+from streamer.engine.models.versions import Versions, part, training_part
 from streamer.engine.writes.feedback import is_rating
 from streamer.errors import StreamerError
 from streamer.events.answers import Rating
+from streamer.rank import model
 from streamer.store.facts import Fact, PostFact, Score, ScorerFact
 from streamer.text import Scorer, is_outdated, read_lexicon
 from streamer.units import SCALE, iso_or_none
+
+_CONVERTER, _RANKER = "", "ranker/"
+"""What the names of each learned model's parts start with."""
 
 _NO_TEXT = (0, 0, 0, 0, 0, 0)
 
@@ -26,7 +30,8 @@ def setting_facts(
     Scorer(converter or "auto", confidence or "auto", words or None)  # refuses what no worker could build
     values = {"converter": converter, "confidence": confidence}
     facts = [part(name, value) for name, value in values.items() if value is not None]
-    facts += Scorers().versions.choosing(training=training)
+    if training is not None:
+        facts += [training_part(prefix, training) for prefix in (_CONVERTER, _RANKER)]
     return facts if lexicon is None else [*facts, part("lexicon", "", words)]
 
 
@@ -37,7 +42,10 @@ def checked(facts: Iterable[Fact]) -> Iterator[Fact]:
         if type(fact) is ScorerFact:
             try:
                 scorers.update([fact])
-                scorers.versions.history(), scorers.versions.examples_at_last_training
+                for versions in scorers.versions, scorers.ranker_versions:
+                    versions.history(), versions.examples_at_last_training
+                if fact.name.startswith(f"{_RANKER}weights/") and not model.is_outdated(fact.data):
+                    model.from_bytes(fact.data)
                 if fact.name.startswith("weights/") and not is_outdated(fact.data):
                     Scorer(model=fact.data)
             except (ValueError, TypeError):
@@ -46,11 +54,12 @@ def checked(facts: Iterable[Fact]) -> Iterator[Fact]:
 
 
 class Scorers:
-    """The stored parts of the scorer. `current` is the scorer that they make."""
+    """The stored parts of the scorer and the ranker, which make `current` and `ranker_weights`."""
 
     def __init__(self, parts: Iterable[ScorerFact] = ()) -> None:
         self._parts: dict[str, ScorerFact] = {}
-        self.versions = Versions("converter", "", self._parts, is_outdated)
+        self.versions = Versions("converter", _CONVERTER, self._parts, is_outdated)
+        self.ranker_versions = Versions("ranker", _RANKER, self._parts, model.is_outdated)
         self.update(parts)
 
     def update(self, parts: Iterable[ScorerFact]) -> None:
@@ -61,6 +70,7 @@ class Scorers:
             self._data("lexicon"),
             self.versions.weights,
         )
+        self.ranker_weights = model.from_bytes(self.ranker_versions.weights)
 
     def parts(self) -> list[ScorerFact]:
         return list(self._parts.values())

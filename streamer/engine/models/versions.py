@@ -13,6 +13,10 @@ def part(name: str, value: object, data: bytes = b"") -> ScorerFact:
     return ScorerFact(now(), 0, now(), name, str(value), data)
 
 
+def training_part(prefix: str, is_on: bool) -> ScorerFact:
+    return part(prefix + "training", "on" if is_on else "off")
+
+
 class Versions:
     """Reads the parts whose names start with `prefix`. Version 0 is the starting point that ships with the project."""
 
@@ -73,7 +77,7 @@ class Versions:
             )
         facts = [] if version is None else [part(self._prefix + "version", version)]
         if facts or training is not None:  # left on, the next training would undo the operator's choice
-            facts.append(part(self._prefix + "training", "on" if training else "off"))
+            facts.append(training_part(self._prefix, bool(training)))
         return facts
 
     def after_training(self, examples: int, weights: bytes | None, about: dict[str, Any]) -> list[ScorerFact]:

@@ -3,46 +3,71 @@
 The rating that counts is the newest with stars; else the newest whose text was read; else the newest.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 import numpy as np
 
 from streamer.index import ABSENT, FEEDBACK, NEUTRAL, STARS, TEXT, VISIT, Contact, Index
-from streamer.index.feedback import BROWSED, DISMISSED, REJECTED, RETURNED, UNREAD_STARS
+from streamer.index.feedback import (
+    BROWSED,
+    CARTED,
+    CLICKED,
+    DISMISSED,
+    KEYWORDS,
+    PURCHASED,
+    REJECTED,
+    RETURNED,
+    SAVED,
+    UNREAD_STARS,
+    VIEWED,
+)
 from streamer.store.facts import InteractionFact, PostFact
 from streamer.store.store import Change
-from streamer.units import SCALE
+from streamer.text.terms import terms_of
+from streamer.units import SCALE, TERM_BITS
 
 Pair = tuple[str, str]
 Feedback = tuple[int, ...]
-"""The fields of FEEDBACK: stars, confidence, grade, actions, visits, helpful, time, last."""
+"""The fields of FEEDBACK: stars, confidence, grade, actions, visits, helpful, time, last, browses, keywords."""
 
-_GRADE, _ACTIONS, _VISITS, _HELPFUL, _TIME, _LAST = range(2, 8)
-_EMPTY: Feedback = (0, 0, ABSENT, 0, 0, 0, 0, 0)
+_GRADE, _ACTIONS, _VISITS, _HELPFUL, _TIME, _LAST, _BROWSES, _KEYWORDS = range(2, 10)
+_EMPTY: Feedback = (0, 0, ABSENT, 0, 0, 0, 0, 0, 0, 0)
 _MOST_VISITS = 65_535
 _FLAGS = {
-    **dict.fromkeys(("visit", "purchase"), 0),
-    **dict.fromkeys(("view", "click", "save", "cart"), BROWSED),
+    "visit": 0,
+    "purchase": PURCHASED,
+    "view": VIEWED,
+    "click": CLICKED,
+    "save": SAVED,
+    "cart": CARTED,
     "return": REJECTED | RETURNED,
     "dismiss": REJECTED | DISMISSED,
 }
+_NO_VISIT = BROWSED | REJECTED
+_KEYWORD_PLACES = 1 << TERM_BITS * np.arange(KEYWORDS)
 
 
-def feedback_of(post: PostFact) -> Feedback:
+def keywords_of(posts: Collection[PostFact]) -> list[int]:
+    """Each post's keywords as one number. A note on browsing or on a rejection has none."""
+    texts = [post.text if post.action in ("visit", "purchase") else "" for post in posts]
+    return (terms_of(texts, KEYWORDS) @ _KEYWORD_PLACES).tolist() if any(texts) else [0] * len(texts)
+
+
+def feedback_of(post: PostFact, keywords: int = 0) -> Feedback:
     """The feedback of one post, whose score must be current."""
     time, flags = post.time, _FLAGS[post.action]
-    visits = 0 if flags else post.visits and min(post.visits, _MOST_VISITS)
+    count, no_visit = post.visits and min(post.visits, _MOST_VISITS), flags & _NO_VISIT
     helpful = -1 if not post.text else post.helpful if post.helpful > 0 else 0
-    if post.stars:
-        return post.stars, post.confidence, STARS, flags, visits, helpful, time, time
-    if post.score is not None:
-        stars, confidence, _, _, _, read = post.score
+    stars, confidence, grade = post.stars, post.confidence, STARS if post.stars else VISIT
+    if not stars and post.score is not None:
+        read_stars, read_confidence, _, _, _, read = post.score
         # A note on a view is no rating, and "lovely, but too small" on a return is no praise.
-        if read and (not flags or (flags & REJECTED and stars < 3 * SCALE)):
-            return stars, confidence, TEXT, flags, visits, helpful, time, time
-        if not flags:
-            return UNREAD_STARS, confidence, NEUTRAL, flags, visits, helpful, time, time
-    return 0, 0, VISIT, flags, visits, helpful, time, time
+        if read and (not no_visit or (flags & REJECTED and read_stars < 3 * SCALE)):
+            stars, confidence, grade = read_stars, read_confidence, TEXT
+        elif not no_visit:
+            stars, confidence, grade = UNREAD_STARS, read_confidence, NEUTRAL
+    visits, browses = 0 if no_visit else count, count if flags & BROWSED else 0
+    return stars, confidence, grade, flags, visits, helpful, time, time, browses, keywords
 
 
 def is_rating(post: PostFact) -> bool:
@@ -61,7 +86,9 @@ def _join(old: Feedback, new: Feedback) -> Feedback:
     best = new if (new[_GRADE], new[_TIME]) >= (old[_GRADE], old[_TIME]) else old
     visits, helpful = min(old[_VISITS] + new[_VISITS], _MOST_VISITS), max(old[_HELPFUL], new[_HELPFUL])
     _, last = max(_last(old), _last(new))
-    return *best[:_ACTIONS], old[_ACTIONS] | new[_ACTIONS], visits, helpful, best[_TIME], last
+    browses, keywords = min(old[_BROWSES] + new[_BROWSES], _MOST_VISITS), max(old[_KEYWORDS], new[_KEYWORDS])
+    actions = old[_ACTIONS] | new[_ACTIONS]
+    return *best[:_ACTIONS], actions, visits, helpful, best[_TIME], last, browses, keywords
 
 
 def _when(post: PostFact) -> tuple[int, int, int]:
@@ -69,21 +96,26 @@ def _when(post: PostFact) -> tuple[int, int, int]:
     return post.time, post.order, _FLAGS[post.action]
 
 
+def _fold_steps(posts: Iterable[PostFact]) -> Iterator[tuple[int, Feedback]]:
+    """The time of each of a pair's posts, oldest first, and the pair's feedback as it then stood.
+
+    A return undoes the check-ins before it, and holds through browsing. A dismissal holds while it is the newest.
+    """
+    posts = sorted(posts, key=lambda post: (*_when(post), post.id, post.kind))
+    feedback, held = _EMPTY, 0
+    for post, keywords in zip(posts, keywords_of(posts), strict=True):
+        old, new = list(feedback), feedback_of(post, keywords)
+        if new[_ACTIONS] & RETURNED:
+            old[_ACTIONS] = old[_VISITS] = old[_BROWSES] = 0
+            held = REJECTED
+        elif not new[_ACTIONS] & _NO_VISIT:
+            held = 0
+        old[_ACTIONS] = old[_ACTIONS] & ~(REJECTED | DISMISSED) | held
+        yield post.time, (feedback := _join(tuple(old), new))
+
+
 def _fold(posts: Iterable[PostFact]) -> Feedback:
-    """A return undoes the check-ins before it, and holds through browsing. A dismissal holds while it is the newest."""
-    posts = sorted(posts, key=lambda post: (post.order, post.id, post.kind))
-    returned = max((_when(post) for post in posts if post.action == "return"), default=())
-    newest = max(map(_when, posts), default=())
-    chosen = max((_when(post) for post in posts if not _FLAGS[post.action]), default=())
-    feedback = _EMPTY
-    for post in posts:
-        stars, confidence, grade, flags, visits, *rest = feedback_of(post)
-        if _when(post) < returned:
-            flags = visits = 0
-        elif _when(post) < (chosen if flags & RETURNED else newest):
-            flags &= ~(REJECTED | DISMISSED)
-        feedback = _join(feedback, (stars, confidence, grade, flags, visits, *rest))
-    return feedback
+    return [_EMPTY, *(feedback for _, feedback in _fold_steps(posts))][-1]
 
 
 def put_feedbacks(index: Index, by_pair: dict[Pair, Feedback]) -> None:
@@ -103,8 +135,8 @@ def update_feedbacks(
         users, items = zip(*pairs, strict=True)
         by_pair.update(zip(pairs, index.get(users, items).tolist(), strict=True))
     by_pair.update(dict.fromkeys(change.emptied, _EMPTY))
-    for post in added.values():
-        pair, new = (post.user, post.item), feedback_of(post)
+    for post, keywords in zip(added.values(), keywords_of(added.values()), strict=True):
+        pair, new = (post.user, post.item), feedback_of(post, keywords)
         if (old := by_pair.setdefault(pair, new)) is not new:
             if old[_GRADE] == new[_GRADE] != VISIT and old[_TIME] == new[_TIME]:
                 again.add(pair)  # a draw: only the posts themselves can settle it
@@ -116,14 +148,32 @@ def update_feedbacks(
     put_feedbacks(index, by_pair)
 
 
-def fold_all(posts: Iterable[PostFact]) -> dict[Pair, Feedback]:
-    """The feedback of each pair, given all of its posts."""
+def _by_pair(posts: Iterable[PostFact]) -> dict[Pair, list[PostFact]]:
     groups: dict[Pair, list[PostFact]] = {}
     for post in posts:
         groups.setdefault((post.user, post.item), []).append(post)
+    return groups
+
+
+def fold_all(posts: Iterable[PostFact]) -> dict[Pair, Feedback]:
+    """The feedback of each pair, given all of its posts."""
+    groups = _by_pair(posts)
+    keywords = keywords_of([group[0] for group in groups.values()])
     return {
-        pair: feedback_of(group[0]) if len(group) == 1 else _fold(group) for pair, group in groups.items()
+        pair: feedback_of(group[0], first) if len(group) == 1 else _fold(group)
+        for (pair, group), first in zip(groups.items(), keywords, strict=True)
     }
+
+
+def fold_over_time(posts: Iterable[PostFact]) -> Iterator[tuple[Pair, int, Feedback]]:
+    """Each pair's feedback as it stood after each of its posts, with that post's time."""
+    groups = _by_pair(posts)
+    keywords = keywords_of([group[0] for group in groups.values()])
+    for (pair, group), first in zip(groups.items(), keywords, strict=True):
+        if len(group) == 1:
+            yield pair, group[0].time, feedback_of(group[0], first)
+        else:
+            yield from ((pair, *step) for step in _fold_steps(group))
 
 
 def contacts(facts: Iterable[InteractionFact]) -> list[Contact]:

@@ -2,19 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 from streamer import rank
 from streamer.evaluate.data import Data
 from streamer.evaluate.metrics import TOP, Quality, quality
 from streamer.evaluate.plan import Plan
-from streamer.evaluate.product import deploy
+from streamer.evaluate.product import LiveIndex, deploy
 from streamer.evaluate.splits import Case, Replay, cases_of, from_text, leave_last_out, random_split, replay
 from streamer.evaluate.tables import Table, Value, require
 from streamer.events import Method, Query
-from streamer.index import Index
 
-Lister = Callable[[Index, str], list[str]]
+Lister = Callable[[LiveIndex, str], list[str]]
 
 MIN_CASES = 10
 TEXT_SHARE = 0.9
@@ -25,12 +23,14 @@ _COLUMNS = ["method", _NDCG, "recall %", "precision %", _JUDGED, "coverage %"]
 
 def lister(method: Method, *, ties: bool = True) -> Lister:
     query = Query(k=TOP, method=method, tie_weight=None if ties else 0)
-    return lambda index, user: [entry["item"] for entry in rank.recommend(index, user, query)]
+    return lambda live, user: [
+        entry["item"] for entry in rank.recommend(live.index, user, query, live.weights)
+    ]
 
 
 BASELINES: dict[str, Lister] = {
-    "most popular": partial(rank.popular, k=TOP),
-    "trending": partial(rank.trending, k=TOP),
+    "most popular": lambda live, user: rank.popular(live.index, user, TOP),
+    "trending": lambda live, user: rank.trending(live.index, user, TOP),
 }
 
 
@@ -54,23 +54,23 @@ def on_split(
     train: Data, cases: Sequence[Case], listers: Mapping[str, Lister], plan: Plan
 ) -> dict[str, Quality]:
     """Each method's quality when all that the product knows is `train`."""
-    index = deploy(train, plan).index
+    live = deploy(train, plan)
     catalogue = _catalogue(train)
     return {
         name: quality(
-            cases, [ask(index, case.user) for case in plan.steps(f"Listing: {name}", cases)], catalogue
+            cases, [ask(live, case.user) for case in plan.steps(f"Listing: {name}", cases)], catalogue
         )
         for name, ask in listers.items()
     }
 
 
 def in_replay(history: Replay, listers: Mapping[str, Lister], plan: Plan) -> dict[str, Quality]:
-    """Each method's quality when a list is asked for just before each moment. The converter learns from the past."""
+    """Each method's quality when a list is asked for just before each moment. Both models learn from the past."""
     live = deploy(history.past, plan)
     lists: dict[str, list[list[str]]] = {name: [] for name in listers}
     for moment in plan.steps("Replaying", history.moments):
         for name, ask in listers.items():
-            answers = {user: ask(live.index, user) for user in {case.user for case in moment.cases}}
+            answers = {user: ask(live, user) for user in {case.user for case in moment.cases}}
             lists[name] += [answers[case.user] for case in moment.cases]
         live.add(moment.posts, moment.interactions)
     cases = [case for moment in history.moments for case in moment.cases]

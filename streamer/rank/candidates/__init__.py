@@ -1,1 +1,1 @@
-"""The items that may be listed. A source is one module, called from `gather`; `charts` is the fallback."""
+"""The items that may be listed. A source is one module, called from `gather`; `charts` is also the fallback."""

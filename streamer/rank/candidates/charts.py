@@ -5,9 +5,10 @@ from streamer.index.charts import TREND_RANGE, is_trending
 from streamer.index.compiling import Row, Rows, int64, leaf
 from streamer.index.tables import Tables
 from streamer.rank import top_k
-from streamer.rank.evidence import END, Evidence, slot_of
+from streamer.rank.context import NONE, Context, slot_of
 from streamer.rank.filters import DISMISSED, PASSES, SEEN, Filters, check_filters, is_in_any
-from streamer.rank.reasons import POPULAR, TRENDING
+
+TRENDING, POPULAR = range(2)
 
 MOST_SEEN = 3_000
 """A chart is left once so many of its items turn out to be the user's own."""
@@ -24,60 +25,66 @@ def chart_score(tables: Tables, full_trend: int, item: Row) -> float:
 
 
 @leaf
-def _offer_chart(tables: Tables, evidence: Evidence, filters: Filters, source: int, best: Rows) -> None:
+def _offer_chart(
+    tables: Tables, context: Context, full_trend: int, filters: Filters, source: int, best: Rows
+) -> None:
     """Offer a chart's items in order, until they are no longer good enough or the user has seen too many."""
-    pool, totals, full_trend = tables.pool, tables.totals[0], evidence.present.trend
+    pool, totals = tables.pool, tables.totals[0]
     root = totals.trending if source == TRENDING else totals.popular
-    user = tables.users[evidence.user]
+    user = tables.users[context.user]
     counting, seen = user.size + user.rejected > MOST_SEEN, 0
     for block in range(postings.count_blocks(pool, root)):
         for place in postings.block_places(pool, root, block):
             number = int64(pool[place].other)
-            if counting and check_filters(tables, filters, evidence.user, number) in (SEEN, DISMISSED):
+            if counting and check_filters(tables, filters, context.user, number) in (SEEN, DISMISSED):
                 seen += 1
                 if seen > MOST_SEEN:
                     return
             elif is_trending(full_trend, tables.items[number].trend) == (source == TRENDING):
-                if not _offer_fallback(tables, evidence, filters, number, best):
+                if not _offer_fallback(tables, context, full_trend, filters, number, best):
                     return
             elif source == TRENDING:
                 return
 
 
 @leaf
-def _offer_fallback(tables: Tables, evidence: Evidence, filters: Filters, number: int, best: Rows) -> bool:
+def _offer_fallback(
+    tables: Tables, context: Context, full_trend: int, filters: Filters, number: int, best: Rows
+) -> bool:
     """Offer an item at its chart score, unless it has a score of its own. False if that is too low."""
-    score = chart_score(tables, evidence.present.trend, tables.items[number])
+    score = chart_score(tables, full_trend, tables.items[number])
     if not top_k.accepts(best, tables.item_bytes, score, number):
         return False
-    unscored = slot_of(tables.items, evidence, number) == END
-    if unscored and check_filters(tables, filters, evidence.user, number) == PASSES:
+    unscored = slot_of(context, number) == NONE
+    if unscored and check_filters(tables, filters, context.user, number) == PASSES:
         top_k.push(best, tables.item_bytes, score, number)
     return True
 
 
 @leaf
-def _offer_shortlist(tables: Tables, evidence: Evidence, filters: Filters, best: Rows) -> None:
-    """Offer every item of the shortlist's groups, each as a member of the first that holds it."""
-    pool, roots = tables.pool, filters.shortlist
+def _offer_groups(tables: Tables, context: Context, full_trend: int, filters: Filters, best: Rows) -> None:
+    """Offer every item of the filters' groups, each as a member of the first that holds it."""
+    pool, roots = tables.pool, filters.groups
     for group, root in enumerate(roots):
         for block in range(postings.count_blocks(pool, root)):
             for place in postings.block_places(pool, root, block):
                 number = int64(pool[place].other)
                 item = tables.items[number]
                 if (
-                    item.size
-                    and chart_score(tables, evidence.present.trend, item) >= best[0].score
+                    item.popularity
+                    and chart_score(tables, full_trend, item) >= best[0].score
                     and not is_in_any(pool, tables.item_bytes, roots[:group], number)
                 ):
-                    _offer_fallback(tables, evidence, filters, number, best)
+                    _offer_fallback(tables, context, full_trend, filters, number, best)
 
 
 @leaf
-def offer_charts(tables: Tables, evidence: Evidence, filters: Filters, best: Rows) -> None:
-    if len(filters.shortlist):
-        _offer_shortlist(tables, evidence, filters, best)
+def offer_charts(tables: Tables, context: Context, full_trend: int, filters: Filters, best: Rows) -> None:
+    if best[0].score >= 1:
+        return
+    if len(filters.groups):
+        _offer_groups(tables, context, full_trend, filters, best)
         return
     for source in range(TRENDING, POPULAR + 1):
         if source == TRENDING or best[0].score < 0.5:
-            _offer_chart(tables, evidence, filters, source, best)
+            _offer_chart(tables, context, full_trend, filters, source, best)

@@ -14,4 +14,5 @@ BODIES: dict[str, Any] = {
     "/v1/deletions": {"user": "user-1", "post": "review-1"},
     "/v1/score": {"text": "The crust was not good"},
     "/v1/converter": {"training": False},
+    "/v1/ranker": {"version": 0},
 }

@@ -1,4 +1,4 @@
-"""Routes for operators: the state's summary, the converter, probes and metrics."""
+"""Routes for operators: the state's summary, the learned models, probes and metrics."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
-from streamer.engine.status import ScorerStatus, Status
+from streamer.engine.status import RankerStatus, ScorerStatus, Status
 from streamer.ingest import Layout
 from streamer.web.api.answers import json_response
 from streamer.web.api.bodies import JsonBody
@@ -27,6 +27,22 @@ class ConverterChange(BaseModel):
     version: int | None = Field(default=None, ge=0, description="0 is the untrained converter.")
 
 
+class RankerChange(ConverterChange):
+    """Going to a `version` also turns training off, unless `training` says otherwise."""
+
+    version: int | None = Field(default=None, ge=0, description="0 is the starting weights.")
+
+
+class TrainedRanker(TypedDict):
+    """nDCG@10 on held-out examples, of the new weights and of those they challenged."""
+
+    adopted: bool
+    version: int
+    examples: int
+    ndcg: float
+    previous_ndcg: float
+
+
 class Trained(TypedDict):
     """Balanced MAEs in stars on held-out authors, of the new weights and of those they challenged."""
 
@@ -43,7 +59,7 @@ class Probe(TypedDict):
     status: str
 
 
-_changes = Layout(ConverterChange)
+_changes, _ranker_changes = Layout(ConverterChange), Layout(RankerChange)
 _PROBE: dict[str, Any] = {
     "response_model": Probe,
     "responses": {503: {"model": Probe, "description": "The check fails."}},
@@ -51,7 +67,7 @@ _PROBE: dict[str, Any] = {
 }
 
 
-@router.get("/status", response_model=Status, summary="What is stored, and the scorer in use")
+@router.get("/status", response_model=Status, summary="What is stored, and the models in use")
 async def status(service: ReadyService) -> Response:
     return json_response(service.engine.status())
 
@@ -59,7 +75,7 @@ async def status(service: ReadyService) -> Response:
 @router.post("/converter/train", summary="Train the converter now")
 async def train(service: ReadyService) -> Trained:
     """Answers when it is done. The new weights are adopted only if they are better."""
-    result = await service.trainer.train()
+    result = await service.converter_trainer.train()
     return {
         "adopted": result.adopted,
         "version": service.engine.converter.versions.chosen,
@@ -78,6 +94,28 @@ async def change_converter(service: ReadyService, body: JsonBody) -> Response:
     versions = service.engine.converter.versions
     await service.configure(versions.choosing(training=change.training, version=change.version))
     return json_response(service.engine.status()["scorer"])
+
+
+@router.post("/ranker/train", summary="Train the ranker now")
+async def train_ranker(service: ReadyService) -> TrainedRanker:
+    """Answers when it is done. The new weights are adopted only if they are better."""
+    result = await service.ranker_trainer.train()
+    return {
+        "adopted": result.adopted,
+        "version": service.engine.ranker.versions.chosen,
+        "examples": result.examples,
+        "ndcg": result.ndcg,
+        "previous_ndcg": result.previous_ndcg,
+    }
+
+
+@router.post("/ranker", response_model=RankerStatus, summary="Change the ranker", **with_body(RankerChange))
+async def change_ranker(service: ReadyService, body: JsonBody) -> Response:
+    """Turn training on or off, or go to another version of the ranker."""
+    change = _ranker_changes.read(body)
+    versions = service.engine.ranker.versions
+    await service.configure(versions.choosing(training=change.training, version=change.version))
+    return json_response(service.engine.status()["ranker"])
 
 
 def _probe(problem: str | None) -> Response:

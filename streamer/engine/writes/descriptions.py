@@ -1,0 +1,46 @@
+"""What is known of items, as the index keeps it."""
+
+from collections.abc import Iterable, Sequence
+from zlib import crc32
+
+import numpy as np
+
+from streamer.index import Index
+from streamer.index.content import FIELDS
+from streamer.store.facts import ItemFact
+from streamer.text.terms import terms_of
+from streamer.units import TERM_BITS
+
+_AT_ONCE = 10_000
+
+
+def _terms(field: str, values: Sequence[str | tuple[str, ...]]) -> np.ndarray:
+    """A category is one term. Of many, the last are kept, as paths end in the narrowest."""
+    first, end = FIELDS[field]
+    if field != "categories":
+        return terms_of(list(map(str, values)), end - first)
+    terms = np.zeros((len(values), end - first), np.int64)
+    for row, names in zip(terms, values, strict=True):
+        last = names[first - end :]
+        row[: len(last)] = [crc32(name.casefold().encode()) >> 32 - TERM_BITS for name in last]
+    return terms
+
+
+def describe(index: Index, facts: Iterable[ItemFact], *, remove: bool = False) -> None:
+    texts: dict[str, dict[str, str | tuple[str, ...]]] = {field: {} for field in FIELDS}
+
+    def flush(field: str) -> None:
+        if waiting := texts[field]:
+            index.set_terms(list(waiting), field, _terms(field, list(waiting.values())))
+            waiting.clear()
+
+    for fact in facts:
+        value = None if remove else getattr(fact, fact.field)
+        if fact.field in ("categories", "place", "hidden"):
+            index.describe(fact.item, fact.field, value)
+        if fact.field in texts:
+            texts[fact.field][fact.item] = value or ""
+            if len(texts[fact.field]) == _AT_ONCE:
+                flush(fact.field)
+    for field in texts:
+        flush(field)

@@ -1,0 +1,142 @@
+"""Each item's terms, and each term's items.
+
+An item's terms come from its title, categories and description. With no title and no description, the keywords of
+its newest reviews stand in. A term lists its busiest items first, since a query reads only the start of a long list.
+"""
+
+import math
+
+import numpy as np
+
+from streamer.index import postings
+from streamer.index.compiling import Rows, entry, hot, int64, leaf, prefetch, rough_log2
+from streamer.index.feedback import KEYWORDS, SALT_BITS, keyword
+from streamer.index.tables import TERMS_PER_ITEM, Tables, mark_stale
+from streamer.index.writes import find_pair, prefetch_pair
+
+FIELDS = {"title": (0, 14), "categories": (14, 18), "description": (18, TERMS_PER_ITEM)}
+"""Where each field lies among an item's terms."""
+CATEGORIES, DESCRIPTION = FIELDS["categories"][0], FIELDS["description"][0]
+
+REVIEWS = 32
+WORKSPACE = TERMS_PER_ITEM + 2 * KEYWORDS * REVIEWS
+_WEIGHT_BITS = 8
+_TITLE_WEIGHT, _DESCRIPTION_WEIGHT = 16, 8
+
+
+@hot(inline="always")  # a `leaf` cannot return a slice
+def terms_of(tables: Tables, item: int) -> np.ndarray:
+    """An item's weighted terms, with 0 in the unused places."""
+    return tables.terms[item * TERMS_PER_ITEM : (item + 1) * TERMS_PER_ITEM]
+
+
+@hot
+def term_of(weighted: int) -> int:
+    return int64(weighted) >> _WEIGHT_BITS
+
+
+@hot
+def weight_of(weighted: int) -> int:
+    return int64(weighted) & (1 << _WEIGHT_BITS) - 1
+
+
+@hot
+def rarity(tables: Tables, term: int) -> float:
+    """The inverse document frequency."""
+    return rough_log2(tables.totals[0].with_terms + 1) - rough_log2(tables.term_lists[term].size + 0.5)
+
+
+@leaf
+def _holds(terms: np.ndarray, count: int, term: int) -> bool:
+    found = False
+    for place in range(count):
+        found |= term_of(terms[np.uint64(place)]) == term
+    return found
+
+
+@leaf
+def _replace(tables: Tables, item: int, new: np.ndarray) -> None:
+    """Given `has_room`. The item moves within its terms' lists whenever its audience has doubled."""
+    row, old, pool = tables.items[item], terms_of(tables, item), tables.pool
+    key = int(math.log2(row.size + 1)) << SALT_BITS | row.salt
+    staying = TERMS_PER_ITEM * (key == row.term_key)
+    had_terms = has_terms = False
+    for place in range(TERMS_PER_ITEM):
+        term = term_of(old[place])
+        had_terms |= term != 0
+        if term and not (_holds(new, staying, term) or _holds(old, place, term)):
+            listed = tables.term_lists[term]
+            listed.root = postings.remove(pool, tables.item_bytes, int64(listed.root), row.term_key, item)
+            listed.size -= 1
+    for place in range(TERMS_PER_ITEM):
+        term = term_of(new[place])
+        has_terms |= term != 0
+        if term and not (_holds(old, staying, term) or _holds(new, place, term)):
+            listed = tables.term_lists[term]
+            listed.root = postings.insert(pool, tables.item_bytes, int64(listed.root), key, item, int64(0))
+            listed.size += 1
+    for place in range(TERMS_PER_ITEM):
+        old[place] = new[place]
+    row.term_key = key
+    tables.totals[0].with_terms += int(has_terms) - int(had_terms)
+
+
+@leaf
+def _copy_given(tables: Tables, item: int, out: np.ndarray) -> None:
+    """An item's terms, less those of its reviews."""
+    old, end = terms_of(tables, item), TERMS_PER_ITEM if tables.items[item].described else DESCRIPTION
+    for place in range(TERMS_PER_ITEM):
+        out[place] = old[place] if place < end else 0
+
+
+@leaf
+def _add_keywords(tables: Tables, item: int, raters: Rows, workspace: np.ndarray) -> None:
+    """The keywords that most of these raters' reviews use, each weighted by the root of that number."""
+    terms, uses, count = workspace[TERMS_PER_ITEM::2], workspace[TERMS_PER_ITEM + 1 :: 2], 0
+    for rater in raters:
+        prefetch_pair(tables.pairs, tables.buckets, int64(rater.other), item)
+    for rater in raters:
+        keywords = tables.pairs[
+            find_pair(tables.pairs, tables.buckets, int64(rater.other), item)
+        ].feedback.keywords
+        for number in range(KEYWORDS):
+            term = keyword(keywords, number)
+            if term:
+                terms[count], uses[count], place = term, 0, 0
+                while terms[place] != term:
+                    place += 1
+                uses[place] += 1
+                count = max(count, place + 1)
+    for column in range(DESCRIPTION, min(DESCRIPTION + count, TERMS_PER_ITEM)):
+        best = 0
+        for place in range(count):
+            if (uses[place], terms[place]) > (uses[best], terms[best]):
+                best = place
+        workspace[column] = terms[best] << _WEIGHT_BITS | int(_DESCRIPTION_WEIGHT * math.sqrt(uses[best]))
+        uses[best] = 0
+
+
+@leaf
+def settle_terms(tables: Tables, item: int, newest: Rows, workspace: np.ndarray) -> None:
+    """Bring an item's terms up to date with its newest postings."""
+    _copy_given(tables, item, workspace)
+    if tables.items[item].texts and not tables.items[item].described:
+        _add_keywords(tables, item, newest[:REVIEWS], workspace)
+    _replace(tables, item, workspace)
+
+
+@entry
+def set_terms(tables: Tables, items: np.ndarray, first: int, terms: np.ndarray) -> int:
+    """Set the field that starts at `first`, until the pool needs room. Returns for how many items."""
+    new, weight = np.empty(TERMS_PER_ITEM, np.int64), _DESCRIPTION_WEIGHT if first else _TITLE_WEIGHT
+    for done, item in enumerate(items):
+        if not postings.has_room(tables.pool):
+            return done
+        _copy_given(tables, item, new)
+        for place, term in enumerate(terms[done]):
+            new[first + place] = term << _WEIGHT_BITS | weight if term else 0
+            prefetch(tables.term_lists, term)
+        tables.items[item].described = new[0] != 0 or new[DESCRIPTION] != 0
+        _replace(tables, item, new)
+        mark_stale(tables, item)
+    return len(items)
