@@ -9,7 +9,7 @@ from streamer.choices import Kind, Method
 from streamer.errors import StreamerError
 
 Format = Literal["auto", "plain", "debezium", "mastodon", "bluesky", "x"]
-SaslMechanism = Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"]
+SaslMechanism = Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "AWS_MSK_IAM"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,10 @@ class Broker:
     sasl_mechanism: SaslMechanism = "SCRAM-SHA-512"
     sasl_user: str | None = None
     sasl_password: str | None = field(default=None, repr=False)
+    oauth_url: str | None = None
+    oauth_scope: str | None = None
+    oauth_extensions: str | None = None
+    aws_region: str | None = None
 
     def topic(self, name: str) -> str:
         return self.prefix + name

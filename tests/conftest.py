@@ -13,7 +13,9 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--long", action="store_true", help="run the fault tests at full length, and the install from git"
+        "--long",
+        action="store_true",
+        help="run the fault tests at full length, the install from git, and the proofs",
     )
     parser.addoption("--fault-seed", type=int, default=0, help="seed of the fault tests' load and timing")
 

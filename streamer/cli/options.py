@@ -171,6 +171,14 @@ class BrokerFlags:
     )
     sasl_user: Annotated[str | None, setting("--sasl-user", "The name to log in to Kafka with.")] = None
     sasl_password: Annotated[str | None, setting("--sasl-password", "Better set by its variable.")] = None
+    oauth_url: Annotated[str | None, setting("--oauth-url", "Where OAUTHBEARER gets its tokens.")] = None
+    oauth_scope: Annotated[str | None, setting("--oauth-scope", "The scope to ask for.")] = None
+    oauth_extensions: Annotated[
+        str | None, setting("--oauth-extensions", "Sent to Kafka with the token.", metavar="A=1,B=2")
+    ] = None
+    aws_region: Annotated[str | None, setting("--aws-region", "The cluster's region, for AWS_MSK_IAM.")] = (
+        None
+    )
 
     def settings(self) -> Broker | None:
         values = dict(vars(self))

@@ -13,6 +13,7 @@ from aiokafka.errors import KafkaConnectionError, KafkaError, KafkaTimeoutError
 from streamer.errors import StreamerError
 from streamer.kafka.compat.aiokafka_client import closed, last_error
 from streamer.kafka.compat.aiokafka_fetcher import patch_fetcher
+from streamer.kafka.tokens import token_provider
 from streamer.settings import Broker
 
 Client = TypeVar("Client", bound=Any)
@@ -24,7 +25,7 @@ patch_fetcher()
 
 
 def _tls(broker: Broker) -> ssl.SSLContext | None:
-    if not (broker.tls or broker.tls_ca or broker.tls_cert):
+    if not (broker.tls or broker.tls_ca or broker.tls_cert or broker.sasl_mechanism == "AWS_MSK_IAM"):
         return None
     try:
         context = ssl.create_default_context(cafile=broker.tls_ca)
@@ -46,7 +47,11 @@ def connection(broker: Broker) -> dict[str, Any]:
         "ssl_context": context,
         "security_protocol": f"SASL_{protocol}" if broker.sasl_user else protocol,
     }
-    if broker.sasl_user:
+    if broker.sasl_mechanism in ("OAUTHBEARER", "AWS_MSK_IAM"):
+        arguments["security_protocol"] = f"SASL_{protocol}"
+        arguments["sasl_mechanism"] = "OAUTHBEARER"
+        arguments["sasl_oauth_token_provider"] = token_provider(broker)
+    elif broker.sasl_user:
         if not broker.sasl_password:
             raise StreamerError("--sasl-user needs a password in STREAMER_SASL_PASSWORD.")
         arguments["sasl_mechanism"] = broker.sasl_mechanism

@@ -12,7 +12,6 @@ from streamer.kafka.log.identity import log_identity
 from streamer.kafka.sender import Sender
 from streamer.kafka.topics import BY_BROKER, INPUTS, NAMES, TIMESTAMPS, prepare_topics, topic_configs
 from streamer.settings import Broker, Sources
-from streamer.units import DAY
 
 _SLOW_SECONDS = 60
 """The least time to keep trying a broker that does answer."""
@@ -30,7 +29,7 @@ class Cluster:
     @property
     def compaction_seconds(self) -> float:
         """How long the broker may leave a record of the facts topic uncompacted."""
-        return int(self.configs[self.broker.topic("facts")].get("max.compaction.lag.ms", DAY // 1000)) / 1000
+        return int(self.configs[self.broker.topic("facts")]["max.compaction.lag.ms"]) / 1000
 
     @property
     def dated_by_producers(self) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 from aiokafka import TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
-from aiokafka.errors import TopicAlreadyExistsError, for_code
+from aiokafka.errors import InvalidConfigurationError, PolicyViolationError, TopicAlreadyExistsError, for_code
 
 from streamer.errors import StreamerError
 from streamer.events import MODELS, Kind
@@ -41,7 +41,13 @@ NAMES = tuple(_CONFIGS)
 _SINGLE = ("facts", "dead-letters", "items", "deletions")  # each partition adds to the cost of every fetch
 _SET_ON_TOPIC = 1
 """The source of a setting that is the topic's own."""
-_NO_LAG_LIMIT = str(2**63 - 1)
+_NO_LAG_LIMIT = 2**63 // 1_000_000
+"""Redpanda's value for none. Kafka's is greater still."""
+_UNCLEAN = "unclean.leader.election.enable"
+_REFUSED_SETTINGS = (
+    "You can create the topics yourself, with settings that this service takes. But one that takes no "
+    "max.compaction.lag.ms, such as MSK Serverless or Event Hubs, cannot be used: erased text could stay for ever."
+)
 
 
 async def prepare_topics(broker: Broker) -> dict[str, int]:
@@ -97,7 +103,7 @@ async def _create(
             f"--broker names {named} brokers and the cluster has {replicas} running, "
             "so new topics would get too few replicas."
         )
-    safety = {"min.insync.replicas": 2 if replicas == 3 else 1, "unclean.leader.election.enable": "false"}
+    safety = {"min.insync.replicas": 2 if replicas == 3 else 1}
     paired = existing.get(broker.topic("requests")) or existing.get(broker.topic("recommendations"))
 
     def partitions(name: str) -> int:
@@ -105,19 +111,28 @@ async def _create(
             return 1
         return paired if paired and name in ("requests", "recommendations") else broker.partitions
 
-    topics = [
-        NewTopic(
-            broker.topic(name),
-            partitions(name),
-            replicas,
-            topic_configs={key: str(value) for key, value in (_CONFIGS[name] | safety).items()},
-        )
-        for name in names
-    ]
-    for topic, code, *reason in (await client.create_topics(topics)).topic_errors:
-        if code and for_code(code) is not TopicAlreadyExistsError:
-            why = (reason and reason[0]) or for_code(code).__name__
-            raise _failure(code)(f"Cannot create the topic {topic}: {why}")
+    async def create(more: dict[str, Any]) -> list[tuple[str, int, str]]:
+        """The topics that were not made, each with the error's code and reason."""
+        topics = [
+            NewTopic(
+                broker.topic(name),
+                partitions(name),
+                replicas,
+                topic_configs={key: str(value) for key, value in (_CONFIGS[name] | safety | more).items()},
+            )
+            for name in names
+        ]
+        return [
+            (topic, code, (reason and reason[0]) or for_code(code).__name__)
+            for topic, code, *reason in (await client.create_topics(topics)).topic_errors
+            if code and for_code(code) is not TopicAlreadyExistsError
+        ]
+
+    # Managed services keep this one to themselves, and have it off. `_check` makes sure of that.
+    for topic, code, why in await create({_UNCLEAN: "false"}) and await create({}):
+        if for_code(code) in (InvalidConfigurationError, PolicyViolationError):
+            why = f"{why.rstrip('.')}. {_REFUSED_SETTINGS}"
+        raise _failure(code)(f"Cannot create the topic {topic}: {why}")
 
 
 async def topic_configs(broker: Broker, topics: Iterable[str]) -> dict[str, dict[str, str]]:
@@ -164,15 +179,19 @@ async def _check(client: AIOKafkaAdminClient, broker: Broker, partitions: dict[s
         (lists, "unchanged lists are not resent"),
     ):
         config = await _configs_of(client, topic)
-        if config["cleanup.policy"] != "compact":
+        if (policy := config.get("cleanup.policy")) != "compact":
             raise StreamerError(
-                f"The topic {topic} has cleanup.policy={config['cleanup.policy']}, which would lose records: "
+                f"The topic {topic} has cleanup.policy={policy}, which would lose records: "
                 f"{reason}. Set cleanup.policy=compact on it."
             )
-        if topic == facts and config.get("max.compaction.lag.ms") == _NO_LAG_LIMIT:
+        if topic == facts and int(config.get("max.compaction.lag.ms") or _NO_LAG_LIMIT) >= _NO_LAG_LIMIT:
             raise StreamerError(
                 f"The topic {topic} has no max.compaction.lag.ms, so erased text could stay in it for ever. "
-                f"Set max.compaction.lag.ms={_DAY} on it."
+                f"Set max.compaction.lag.ms={_DAY} on it. A service that has no such setting cannot be used."
+            )
+        if topic == facts and config.get(_UNCLEAN) == "true":
+            raise StreamerError(
+                f"The topic {topic} has {_UNCLEAN}=true, so a broker's failure could lose facts. Set it to false."
             )
     if partitions[requests] != partitions[lists]:
         raise StreamerError(

@@ -8,12 +8,14 @@ import pytest
 from tests.support.basics import PATIENCE, eventually, free_ports, missing
 from tests.support.broker import SCRIPT, JarBroker
 from tests.support.server import streamer
+from tests.support.tokens import TokenServer
 from tests.support.topics import Topics
 
 pytestmark = [pytest.mark.kafka, pytest.mark.xdist_group("security")]
 
 PASSWORD = "correct-horse-battery"
 SECURITY = "org.apache.kafka.common.security"
+OAUTH = f"{SECURITY}.oauthbearer.OAuthBearerLoginModule"
 
 
 def certificate(folder, name):
@@ -41,7 +43,9 @@ ssl.keystore.location={folder}/keystore.pem
 ssl.truststore.type=PEM
 ssl.truststore.location={client}
 ssl.client.auth=required
-sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512
+sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER
+listener.name.sasl_ssl.oauthbearer.sasl.jaas.config={OAUTH} required unsecuredLoginStringClaim_sub="kafka";
+listener.name.sasl_ssl.oauthbearer.connections.max.reauth.ms=3600000
 listener.name.sasl_ssl.plain.sasl.jaas.config={SECURITY}.plain.PlainLoginModule required user_app="{PASSWORD}";
 listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config={SECURITY}.scram.ScramLoginModule required;
 listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config={SECURITY}.scram.ScramLoginModule required;
@@ -60,7 +64,7 @@ listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config={SECURITY}.scram.ScramLogi
             subprocess.run(add_user, check=True, capture_output=True, timeout=PATIENCE)
         logins = {
             mechanism: ["--broker", f"127.0.0.1:{sasl}", "--sasl-user", "app", "--sasl-mechanism", mechanism]
-            for mechanism in ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
+            for mechanism in ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER")
         }
         logins["mutual"] = ["--broker", f"127.0.0.1:{mutual}", "--tls-cert", client, "--tls-key", client_key]
         yield broker.hosts, ca, logins
@@ -92,3 +96,20 @@ def test_a_wrong_password_or_an_unknown_certificate_is_named(secured, password, 
     ]
     complaint = streamer("dead-letters", *flags, status=1).stderr
     assert said in complaint and password not in complaint and complaint.count("\n") == 1
+
+
+@pytest.mark.skipif(
+    "not config.getoption('--long')", reason="it waits for tokens to expire, so it needs --long"
+)
+def test_a_worker_outlives_its_tokens_and_an_outage_of_their_server(secured, server):
+    hosts, ca, logins = secured
+    topics = Topics(hosts)
+    with TokenServer(f"app:{PASSWORD}", seconds=3) as tokens:
+        flags = [*logins["OAUTHBEARER"], "--oauth-url", tokens.url, "--tls-ca", ca, "--prefix", topics.prefix]
+        worker = server(*flags, env={"STREAMER_SASL_PASSWORD": PASSWORD}).start()
+        tokens.away = True
+        eventually(lambda: tokens.turned_away > 20)
+        topics.produce("posts", [{"user": "u", "item": "a", "stars": 5}])
+        tokens.away = False
+        eventually(lambda: "u" in topics.lists())
+    assert PASSWORD not in worker.output and "Traceback" not in worker.output
