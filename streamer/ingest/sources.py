@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from streamer.errors import RefusedError, StreamerError
+from streamer.errors import StreamerError
 from streamer.events import MODELS, Kind
 from streamer.ingest.decode import decode_json
 from streamer.ingest.formats.reader import Origin, SourceReader
@@ -32,14 +32,10 @@ class SourceLayout(Layout[Any]):
             self.registry = Registry(source.registry)
 
     def events(self, value: bytes | None, key: bytes | None, offset: int, time: int) -> Sequence[Any]:
-        if value is None and not (key and self._reader.takes_tombstone(self._origin(key, offset, time))):
-            raise RefusedError("the record is empty")
         if self.registry and value and self.registry.frames(value):
             record = self.registry.decode(value)
         else:
             record = None if value is None else self._reader.schemas.parse(value, decode_json)
-        if record is None and value is not None:
-            raise RefusedError("the record is not an object")
         is_keyed = bool(key and key[0] in b"{\0")
         return self._reader.events(record, partial(self._origin, key, offset, time), is_keyed)
 

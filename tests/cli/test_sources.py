@@ -1,5 +1,6 @@
 """Importing files in other systems' formats, and by a configuration."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -95,3 +96,13 @@ def test_a_slip_in_the_configuration_is_named_before_anything_is_stored(run, con
 
 def test_flags_are_not_silently_dropped_beside_a_configuration(run, config):
     assert "[[source]]" in run(f"import --config {config} --scale 1:10", status=1).err
+
+
+def test_mastodons_delete_finds_its_status_by_id_alone(run):
+    def delete(id_):
+        return json.dumps({"stream": ["public"], "event": "delete", "payload": id_})
+
+    statuses = (FAULTS / "social-mastodon.jsonl").read_text().splitlines()
+    Path("feed.jsonl").write_text("\n".join([delete("5"), *statuses, delete("110000000000000001")]))
+    run("import feed.jsonl --set item=cafe")
+    assert {user for user, _ in ratings(run)} == {"user0@social.example", "user2@social.example"}

@@ -123,7 +123,8 @@ class Reader:
                 raise self._source.fault("is a dump, which only `streamer import` reads.")
             events = self._events(mixed)
             while batch := take(self._source, events, size, BATCH_BYTES):
-                for kind in dict.fromkeys(map(type, batch)):
+                # Changes come last, as they look up the rows before them.
+                for kind in sorted(dict.fromkeys(map(type, batch)), key=lambda kind: kind is RowChange):
                     yield [event for event in batch if type(event) is kind]
 
     def check_scale(self) -> None:
@@ -282,6 +283,8 @@ class Reader:
 
     def _events_in(self, row: Row) -> Sequence[Any]:
         if isinstance(row, Broken):
+            if self._records.tells_deletes and row.text.strip() == "null":  # a tombstone
+                return ()
             raise row.error
         if self._by_name and isinstance(row, list):
             row = self._named(row)

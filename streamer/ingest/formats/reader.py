@@ -73,12 +73,10 @@ class SourceReader:
         self._filter = Filter(settings.filter) if settings.filter else None
         self._changes = Changes(fields, read)
         self._nested = _within_envelope(settings)
-        self._tells_deletes = False
+        self.tells_deletes = False
+        """Whether a delete has a record of its own, so that the tombstone after it says nothing."""
         # Erasing has to be asked for, so nothing is taken for a deletion by its shape.
         self._format = "plain" if fields.model is Deletion and settings.format == "auto" else settings.format
-
-    def takes_tombstone(self, origin: Origin) -> bool:
-        return self.has_changes or (self._format == "auto" and self._changes.is_key_of(self._key(origin)))
 
     def rows(self, record: dict[str, Any]) -> list[dict[str, Any]]:
         """As `rows_in`, less what the filter leaves out."""
@@ -90,7 +88,8 @@ class SourceReader:
     def events(self, record: Any, origin: Callable[[], Origin], is_keyed: bool = False) -> Sequence[Any]:
         """The events and changes in a decoded record: none if it is passed over. Raises RefusedError.
 
-        None is a tombstone. `is_keyed` says that its Kafka key may be a row's primary key.
+        None is a tombstone, which Connect may also write as `null`.
+        `is_keyed` says that its Kafka key may be a row's primary key.
         """
         found = format_of(record) if (given := self._format) in ("auto", "debezium") else given
         if found == "plain" and (given == "plain" or not (self.has_changes or is_keyed)):
@@ -102,12 +101,14 @@ class SourceReader:
         where, marked = origin(), format_of(record) == "debezium"
         if marked or self.has_changes or (is_keyed and self._changes.is_key_of(self._key(where))):
             self.has_changes = True
-            self._tells_deletes |= marked and ("op" in record or "__deleted" in record)
+            self.tells_deletes |= marked and ("op" in record or "__deleted" in record)
             return self._changed(record, columns, where)
         row = _row(record, columns, record if self._nested else None) if type(record) is dict else record
         return self._plain(row, origin)
 
     def _plain(self, row: Any, origin: Callable[[], Origin]) -> Sequence[Any]:
+        if row is None:
+            raise RefusedError("the record is empty")
         if self._filter and type(row) is dict and not self._filter.keeps(row):
             return ()
         values = self._fields.pick(row)
@@ -137,7 +138,7 @@ class SourceReader:
         return events
 
     def _changed(self, record: Any, columns: connect.Columns, where: Origin) -> list[Any]:
-        if record is None and self._tells_deletes:  # the record before this tombstone was the delete
+        if record is None and self.tells_deletes:  # the record before this tombstone was the delete
             return []
         if record is not None and type(record) is not dict:
             raise RefusedError("the record is not an object")

@@ -62,6 +62,8 @@ class Read:
     stamps: list[Stamp] = field(default_factory=list)
     changes: list[RowChange] = field(default_factory=list)
     change_stamps: list[Stamp] = field(default_factory=list)
+    changing: list[Any] = field(default_factory=list)
+    """The record of each of `changes`."""
     refused: list[tuple[Any, RefusedError]] = field(default_factory=list)
     raw: list[Any] = field(default_factory=list)
     """The record of each of `events` that has no item."""
@@ -84,6 +86,7 @@ def read_records(records: Sequence[Any], layout: Layout[Any]) -> Read:
                 if type(event) is RowChange:
                     read.changes.append(event)
                     read.change_stamps.append(stamp)
+                    read.changing.append(record)
                     read.needs_links |= lacks_item(event.event)
                 else:
                     read.events.append(event)

@@ -201,6 +201,12 @@ class ScoringAgent:
         """Halves the records until those are found whose facts or ratings are too large, and refuses those."""
         engine, layout = self._engine, self._layouts[topic][1]
         read = read_records(records, layout)
+        if read.events and read.needs_rows():  # a change may be about one of these events, so they go first
+            changing = set(map(id, read.changing))
+            for some in ([record for record in records if id(record) not in changing], read.changing):
+                async for scored in self._score_fitting(topic, some):
+                    yield scored
+            return
         if read.needs_rows() or (read.changes and not self._rows_are_stored):
             await self._send()
             await self._tail.catch_up()

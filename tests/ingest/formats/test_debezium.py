@@ -4,6 +4,8 @@ import pytest
 
 from streamer.errors import RefusedError
 from streamer.ingest.formats.connect import Schemas
+from streamer.ingest.sources import SourceLayout
+from streamer.settings import TopicSource
 
 ROW = {"id": 1, "user_id": "a", "product_id": "kettle", "rating": 5}
 POST = {"id": "1", "user": "a", "item": "kettle", "stars": 5}
@@ -52,6 +54,9 @@ def test_paths_may_start_at_the_envelope(read):
 
 def test_a_tombstone_deletes_only_where_its_key_is_the_id(read):
     assert read(None, key={"id": 1}) == [("post", {"deleted": True, "id": "1"})]
+    layout = SourceLayout(TopicSource("shop"))
+    for value in (b"null", b'{"schema": {}, "payload": null}'):
+        assert layout.events(value, b'{"id": 1}', 0, 1) == layout.events(None, b'{"id": 1}', 0, 1)
     for key in (None, 1, {"user_id": "a"}):
         with pytest.raises(RefusedError, match="empty"):
             read(None, key=key)

@@ -130,18 +130,29 @@ def test_a_source_that_does_not_exist_is_named(topics, tmp_path):
 
 
 def test_configured_sources_are_each_read_their_own_way_and_wait_for_their_registry(topics, server, tmp_path):
-    for name in ("table", "avro"):
+    for name in ("table", "avro", "feed"):
         topics.create(name)
     row = {"id": 1, "user_id": "ann", "product_id": "cafe", "rating": 5, "created_at": 1_709_287_200_000_000}
     changes = [("c", row), ("c", row | {"id": 2}), ("u", row | {"product_id": "bar", "rating": 2})]
     topics.produce("table", [{"op": op, "after": after} for op, after in changes])
     topics.produce("table", [{"op": "d", "before": {"id": 2}}, None], key=b'{"id": 2}')
+    status = {
+        "id": "9",
+        "visibility": "public",
+        "content": "Good",
+        "account": {"acct": "cy"},
+        "created_at": 1e9,
+    }
+    topics.produce("feed", [status, {"stream": ["public"], "event": "delete", "payload": "9"}])
     with StandIn() as registry:
         value = registry.avro({"user": "bob", "item": "cafe", "stars": "5"})
         topics.produce("avro", [value[:-1], value])
         sources = f"""
             [[source]]
             topic = "{topics.prefix}table"
+            [[source]]
+            topic = "{topics.prefix}feed"
+            set.item = "cafe"
             [[source]]
             topic = "{topics.prefix}avro"
             registry = "{registry.url}"
@@ -152,7 +163,8 @@ def test_configured_sources_are_each_read_their_own_way_and_wait_for_their_regis
         worker = server(*topics.flags, "--config", tmp_path / "sources.toml").start()
         eventually(lambda: "status 503" in worker.output)
         registry.away = False
-        eventually(lambda: worker.scored() == 5 and worker.status()["users"] == 2)
+        eventually(lambda: worker.scored() == 7 and not worker.metric("streamer_consumer_lag"))
+    eventually(lambda: worker.status()["posts"] == 2)
     ratings = [worker.get(f"/v1/users/{user}")["ratings"] for user in ("ann", "bob")]
     assert [(each["item"], each["stars"]) for (each,) in ratings] == [("bar", 2), ("cafe", 3)]
     (letter,) = topics.records("dead-letters")
