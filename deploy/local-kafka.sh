@@ -14,6 +14,7 @@ set -euo pipefail
 pom="$(cd "$(dirname "$0")" && pwd)/kafka/pom.xml"
 cache="${XDG_CACHE_HOME:-$HOME/.cache}/streamer"
 jars="$cache/kafka-jars-$(cksum <"$pom" | cut -d' ' -f1)"
+classes="$jars/*${CLASSPATH:+:$CLASSPATH}"
 
 need() {
   command -v "$1" >/dev/null || { echo "$0 needs $2." >&2; exit 1; }
@@ -29,7 +30,7 @@ fetch() {
 }
 
 tool() {
-  exec java -XX:TieredStopAtLevel=1 -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -cp "$jars/*" "$@"
+  exec java -XX:TieredStopAtLevel=1 -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -cp "$classes" "$@"
 }
 
 start() {
@@ -57,7 +58,7 @@ PROPERTIES
   [ -f "$dir/log/meta.properties" ] ||
     (tool kafka.tools.StorageTool format -t c3RyZWFtZXItbG9jYWwtMQ -c "$dir/server.properties" >&2)
   echo "Starting Kafka on 127.0.0.1:$port with its log in $dir" >&2
-  exec java -Xmx1g -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -cp "$jars/*" kafka.Kafka "$dir/server.properties"
+  exec java -Xmx1g -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -cp "$classes" kafka.Kafka "$dir/server.properties"
 }
 
 fetch
