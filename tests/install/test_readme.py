@@ -17,6 +17,7 @@ from tests.support.broker import need_jars
 
 WITHOUT_KAFKA = "docs/first-result.md", "docs/guides/csv.md", "docs/guides/app.md", "docs/reference/api.md"
 WITH_KAFKA = "docs/guides/kafka.md", "docs/guides/running.md"
+SOCIAL = "docs/guides/social.md"
 
 
 def blocks(page, language):
@@ -60,7 +61,7 @@ def test_ci_runs_the_readmes_test_command_and_no_block_goes_untested():
     assert "&& streamer demo" in install  # test_wheel runs that
     assert re.search(r"&& (pytest.*?) +#", install)[1] in (ROOT / ".ci/run").read_text().splitlines()
     guides = {str(page.relative_to(ROOT)) for page in ROOT.glob("docs/guides/*.md")}
-    assert guides <= {*WITHOUT_KAFKA, *WITH_KAFKA}
+    assert set(filter(commands, guides)) <= {SOCIAL, *WITHOUT_KAFKA, *WITH_KAFKA}
 
 
 def test_the_api_reference_has_an_example_of_every_route():
@@ -102,6 +103,20 @@ def test_the_readmes_main_job_works_as_written(tmp_path):
     shutil.which("kcat") or missing("kcat")
     script = blocks("README.md", "sh")[1].replace("local-kafka.sh 9092", "local-kafka.sh 9092 $PWD/kafka")
     assert run_in(tmp_path, with_free_ports(script)).count('"method":"default"') == 2
+
+
+@pytest.mark.kafka
+def test_the_guide_for_a_social_feed_works_as_written(tmp_path, request):
+    if not request.config.getoption("--long"):
+        pytest.skip("runs with --long")
+    need_jars()
+    shutil.which("kcat") or missing("kcat")
+    script = commands(SOCIAL).replace("local-kafka.sh 9092", "local-kafka.sh 9092 $PWD/kafka")
+    said = run_in(tmp_path, with_free_ports(script))
+    assert re.search(r"bakery 4\.\d, ramen 1\.\d\n.* cafe\n", said) and "Passed over 1 " in said
+    with Engine(tmp_path / "town") as engine:
+        assert engine.recommend("ann@town.example")["items"][0]["item"] == "bakery"
+    assert '"item":"ramen"' in said
 
 
 def test_the_python_examples_work_as_written(tmp_path, monkeypatch, capsys):
