@@ -16,6 +16,12 @@ def run(run):
     return run
 
 
+@pytest.fixture
+def long(request):
+    if not request.config.getoption("--long"):
+        pytest.skip("runs with --long")
+
+
 def rated(run, *items):
     return [run(f"item {item} --data state --json").rows[0]["ratings"] for item in items]
 
@@ -35,7 +41,7 @@ def test_an_import_needs_the_flag_and_counts_the_rows_that_name_nothing(run):
     assert run("status --data state --json").rows[0]["posts"] == 1
 
 
-def test_a_tables_row_follows_the_items_in_its_text(run):
+def test_a_tables_row_follows_the_items_in_its_text(long, run):
     def change(op, text, at):
         row = {"id": 1, "user": "ann", "text": text, "created_at": "2024-03-01"}
         rows = {"before": row, "after": None} if op == "d" else {"before": None, "after": row}
@@ -50,6 +56,21 @@ def test_a_tables_row_follows_the_items_in_its_text(run):
     assert change("u", "__debezium_unavailable_value", 3) == [0, 1]
     assert change("u", "Hated Quillmoss Cafe and Fennelwick Diner", 4) == [1, 1]
     assert change("d", "Hated Quillmoss Cafe and Fennelwick Diner", 5) == [0, 0]
+
+
+def test_mastodons_edit_and_delete_reach_every_link(long, run):
+    def send(event, payload):
+        Path("feed.jsonl").write_text(json.dumps({"stream": ["public"], "event": event, "payload": payload}))
+        run("import feed.jsonl --link --kind post --data state")
+        return [
+            run(f"item {item} --data state --json").rows[0]["users"] for item in ("cafe", "diner", "bakery")
+        ]
+
+    status = json.loads((CASES / "social-mastodon.jsonl").read_text().splitlines()[0])
+    edit = {"content": "Hated @fennelwick. Is @tarnbrook good?", "edited_at": "2024-03-02T10:00:00Z"}
+    assert send("update", json.dumps(status)) == [1, 0, 0]
+    assert send("status.update", json.dumps(status | edit)) == [0, 1, 1]
+    assert send("delete", status["id"]) == [0, 0, 0]
 
 
 def test_score_lists_each_texts_mentions(run):
