@@ -106,3 +106,11 @@ def test_mastodons_delete_finds_its_status_by_id_alone(run):
     Path("feed.jsonl").write_text("\n".join([delete("5"), *statuses, delete("110000000000000001")]))
     run("import feed.jsonl --set item=cafe")
     assert {user for user, _ in ratings(run)} == {"user0@social.example", "user2@social.example"}
+
+
+def test_flattened_files_of_two_tables_keep_their_equal_ids_apart(run):
+    for user in "ab":
+        row = {"id": 1, "user": user, "item": "x", "stars": 5, "__deleted": "false"}
+        Path(f"{user}.jsonl").write_text(json.dumps(row))
+    run("import a.jsonl b.jsonl")
+    assert len(ratings(run)) == 2

@@ -16,6 +16,7 @@ from tests.support.basics import PATIENCE, ROOT, free_ports, missing
 from tests.support.broker import need_jars
 
 WITHOUT_KAFKA = "docs/first-result.md", "docs/guides/csv.md", "docs/guides/app.md", "docs/reference/api.md"
+DATABASE = "docs/guides/database.md"
 WITH_KAFKA = "docs/guides/kafka.md", "docs/guides/running.md"
 SOCIAL = "docs/guides/social.md"
 
@@ -61,7 +62,7 @@ def test_ci_runs_the_readmes_test_command_and_no_block_goes_untested():
     assert "&& streamer demo" in install  # test_wheel runs that
     assert re.search(r"&& (pytest.*?) +#", install)[1] in (ROOT / ".ci/run").read_text().splitlines()
     guides = {str(page.relative_to(ROOT)) for page in ROOT.glob("docs/guides/*.md")}
-    assert set(filter(commands, guides)) <= {SOCIAL, *WITHOUT_KAFKA, *WITH_KAFKA}
+    assert set(filter(commands, guides)) <= {DATABASE, SOCIAL, *WITHOUT_KAFKA, *WITH_KAFKA}
 
 
 def test_the_api_reference_has_an_example_of_every_route():
@@ -117,6 +118,19 @@ def test_the_guide_for_a_social_feed_works_as_written(tmp_path, request):
     with Engine(tmp_path / "town") as engine:
         assert engine.recommend("ann@town.example")["items"][0]["item"] == "bakery"
     assert '"item":"ramen"' in said
+
+
+def test_the_guide_for_a_database_works_as_written(topics, tmp_path):
+    rows = {
+        "reviews": {"id": 1, "user_id": "a", "product_id": 7, "rating": "10.0", "status": "approved"},
+        "products": {"id": 7, "label": "Kettle"},
+    }
+    for table, row in rows.items():
+        topics.create(f"public.{table}")
+        topics.produce(f"public.{table}", [{"op": "r", "after": row}])
+    (tmp_path / "sources.toml").write_text(blocks(DATABASE, "toml")[0].replace("shop.", topics.prefix))
+    said = run_in(tmp_path, commands(DATABASE).replace("127.0.0.1:9092", topics.hosts))
+    assert "'stars': 5.0" in said and "'title': 'Kettle'" in said
 
 
 def test_the_python_examples_work_as_written(tmp_path, monkeypatch, capsys):

@@ -300,7 +300,7 @@ class Reader:
         return self._befriended(values) if self._friends else (self._layout.read_picked(values),)
 
     def _origin(self) -> Origin:
-        return Origin(next(self._count), self._started)
+        return Origin(next(self._count), self._started, file=self._source.name.rpartition("/")[2])
 
     def _read(self, picked: dict[str, Any]) -> Any:
         values = dict.fromkeys(picked.keys() - {"time"}) if self.model is Deletion else {}

@@ -27,9 +27,12 @@ class Changes:
         self._model = fields.model
         self._kind = fields.model.__name__.lower()
 
-    def is_key_of(self, key: dict[str, Any]) -> bool:
+    def is_key_of(self, key: dict[str, Any], row: Any) -> bool:
         """Whether a record's key holds just the id of its event, as a table's primary key would."""
-        return len(key) == 1 and self._fields.find("item" if self._model is Item else "id", key) is not None
+        field = "item" if self._model is Item else "id"
+        if len(key) != 1 or (id_ := self._fields.find(field, key)) is None:
+            return False
+        return row is None or (type(row) is dict and self._fields.find(field, row) == id_)
 
     def of(self, envelope: Envelope, source: str, key: Callable[[], dict[str, Any]]) -> list[Any]:
         """`key` gives the columns of the row's primary key, or none."""

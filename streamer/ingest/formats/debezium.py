@@ -53,9 +53,10 @@ def open_envelope(record: dict[str, Any]) -> Envelope:
 def open_flattened(record: dict[str, Any]) -> Envelope:
     row, op = {name: value for name, value in record.items() if name not in _ADDED}, record.get("__op")
     times = _milliseconds(record.get("__source_ts_ms")), _milliseconds(record.get("__ts_ms"))
+    source = {"table": record.get("__table")}
     if op == "d" or str(record.get("__deleted")).lower() == "true":
-        return Envelope(row, None, False, *times)
-    return Envelope(None, row, op == "c", *times)
+        return Envelope(row, None, False, *times, source)
+    return Envelope(None, row, op == "c", *times, source)
 
 
 def _milliseconds(value: Any) -> int | None:

@@ -19,7 +19,7 @@ _TAG = re.compile(r"<[^<>]*>")
 
 def matches(record: dict[str, Any]) -> bool:
     if "payload" in record:
-        return "event" in record and "stream" in record
+        return record.keys() - {"stream"} == {"event", "payload"} and type(record["payload"]) is str
     return "visibility" in record and "content" in record and type(record.get("account")) is dict
 
 

@@ -19,16 +19,16 @@ from streamer.settings import FieldSettings
 NETWORKS: dict[str, Any] = {"mastodon": mastodon, "bluesky": bluesky, "x": x}
 
 _MARKS = debezium.MARKS.union({"op", "payload"}, *[network.MARKS for network in NETWORKS.values()])
-_ANY_FILE = "file"
 
 
 class Origin(NamedTuple):
-    """Where a record is: its offset or row number, its time in milliseconds, and on Kafka its topic and key."""
+    """Where a record is: its offset or row number, its time in milliseconds, and its topic and key, or file."""
 
     position: int
     time: int
     topic: str = ""
     key: Callable[[], Any] | None = None
+    file: str = ""
 
 
 def format_of(record: Any) -> str:
@@ -68,7 +68,8 @@ class SourceReader:
             raise StreamerError(f"The format {settings.format} holds posts, so its source's kind is post.")
         self.schemas = connect.Schemas()
         self.has_changes = settings.format == "debezium"
-        """Once one record was a change, so are the rows that do not show it."""
+        """Whether rows are changes though they do not show it."""
+        self._has_marks = False
         self._fields, self._settings, self._read = fields, settings, read
         self._filter = Filter(settings.filter) if settings.filter else None
         self._changes = Changes(fields, read)
@@ -99,9 +100,11 @@ class SourceReader:
 
         record, columns = self.schemas.unwrap(record)
         where, marked = origin(), format_of(record) == "debezium"
-        if marked or self.has_changes or (is_keyed and self._changes.is_key_of(self._key(where))):
-            self.has_changes = True
-            self.tells_deletes |= marked and ("op" in record or "__deleted" in record)
+        if marked:
+            self._has_marks = True
+            self.tells_deletes |= "op" in record or "__deleted" in record
+        is_change = marked or self.has_changes or (record is None and self._has_marks)
+        if is_change or (is_keyed and self._changes.is_key_of(self._key(where), record)):
             return self._changed(record, columns, where)
         row = _row(record, columns, record if self._nested else None) if type(record) is dict else record
         return self._plain(row, origin)
@@ -113,7 +116,6 @@ class SourceReader:
             return ()
         values = self._fields.pick(row)
         if values.get("text") == UNCHANGED and self._format == "auto":
-            self.has_changes = True
             return self._changed(row, {}, origin())
         return (self._read(values),)
 
@@ -150,7 +152,7 @@ class SourceReader:
             if envelope.is_insert:
                 return []
             before, after = before or after, None  # it no longer passes, as when a review is taken down
-        source = where.topic or envelope.table() or _ANY_FILE
+        source = where.topic or envelope.table() or where.file
         changes = self._changes.of(Envelope(before, after, *envelope[2:]), source, partial(self._key, where))
         # On a topic a tombstone has only Kafka's time, so that one orders them all.
         reported = where.time if where.topic else envelope.reported or where.time

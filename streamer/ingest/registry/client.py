@@ -14,6 +14,7 @@ from streamer.ingest.registry.decoders import DECODERS
 _ID = slice(1, 5)
 _NO_SUCH_SCHEMA = 40403
 _TIMEOUT_SECONDS = 10
+_MOST_FAULTS = 10_000
 
 
 class Registry:
@@ -47,7 +48,8 @@ class Registry:
 
     def load(self, ids: Iterable[bytes]) -> None:
         """Blocks. Raises RegistryAwayError for anything but a schema, or the word that there is none."""
-        self._faults = {}
+        if len(self._faults) > _MOST_FAULTS:
+            self._faults = {}
         for id_ in ids:
             if not (found := self._fetch(int.from_bytes(id_))):
                 self._faults[id_] = "the registry does not have it"
@@ -89,7 +91,7 @@ class Registry:
         check_size(data)
         if not (decoder := self._decoders.get(id_ := data[_ID])):
             raise RefusedError(
-                "the record's schema is unknown", f"id {int.from_bytes(id_)}: {self._faults[id_]}"
+                "the record's schema is unknown", f"id {int.from_bytes(id_)}: {self._faults.get(id_)}"
             )
         try:
             return decoder(data)

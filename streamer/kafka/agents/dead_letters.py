@@ -4,6 +4,7 @@ import base64
 import json
 import logging
 from collections.abc import AsyncIterator, Iterable
+from contextlib import suppress
 from typing import Any
 
 from aiokafka import TopicPartition
@@ -119,7 +120,7 @@ async def resend(broker: Broker, lines: Iterable[bytes]) -> int:
         for number, line in enumerate(lines, 1):
             if line.strip():
                 try:
-                    topic, record = _read_letter(line, topics)
+                    topic, record = _read_letter(line, topics, own)
                     if topic not in own:
                         record[2].append((_SOURCE, topic.encode()))
                     name = own.get(topic, "posts")
@@ -135,14 +136,24 @@ async def resend(broker: Broker, lines: Iterable[bytes]) -> int:
     return sum(map(len, by_name.values()))
 
 
-def _read_letter(line: bytes, topics: dict[str, int]) -> tuple[str, Record]:
+def _read_letter(line: bytes, topics: dict[str, int], own: dict[str, str]) -> tuple[str, Record]:
     letter = parse_json(line)
-    if not isinstance(letter, dict) or not isinstance(letter.get("record"), str | dict):
-        raise RefusedError("it needs a `record`: the fixed JSON, as an object or in a string")
-    if isinstance(letter["record"], dict):
-        letter["record"] = json.dumps(letter["record"])
+    value = _value(letter if isinstance(letter, dict) else {}, own)
     if (topic := str(letter.get("source") or letter.get("topic"))) not in topics:
         raise RefusedError("its `topic` is not on this broker")
-    parse_json(letter["record"])
     headers = [(STAMP_HEADER, str(letter["stamp"]).encode())] if letter.get("stamp") else []
-    return topic, (None, letter["record"].encode(), headers)
+    return topic, (None, value, headers)
+
+
+def _value(letter: dict[str, Any], own: dict[str, str]) -> bytes:
+    """JSON, or a source's record for a registry, which may have its schema by now."""
+    record = letter.get("record")
+    if str(letter.get("source") or letter.get("topic")) not in own and not letter.get("truncated"):
+        with suppress(KeyError, TypeError, ValueError):
+            framed = record.encode() if isinstance(record, str) else base64.b64decode(letter["base64"])
+            if framed.startswith(b"\0") and not isinstance(record, dict):
+                return framed
+    if not isinstance(record, str | dict):
+        raise RefusedError("it needs a `record`: the fixed JSON, as an object or in a string")
+    parse_json(text := json.dumps(record) if isinstance(record, dict) else record)
+    return text.encode()

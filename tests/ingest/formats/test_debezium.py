@@ -3,6 +3,8 @@ import json
 import pytest
 
 from streamer.errors import RefusedError
+from streamer.events import Post
+from streamer.events.changes import RowChange
 from streamer.ingest.formats.connect import Schemas
 from streamer.ingest.sources import SourceLayout
 from streamer.settings import TopicSource
@@ -82,3 +84,8 @@ def test_a_row_is_a_request_to_erase_only_where_the_source_says_so(read):
     assert read(record, kind="deletion", format="debezium") == [("deletion", {"user": "a"})]
     with pytest.raises(RefusedError, match="not understood"):
         read(record, kind="deletion")
+
+
+def test_a_record_whose_key_is_not_its_own_id_is_no_change():
+    layout, row = SourceLayout(TopicSource("shop")), json.dumps(ROW).encode()
+    assert [type(layout.events(row, b'{"id": %d}' % key, 0, 1)[0]) for key in (1, 2)] == [RowChange, Post]

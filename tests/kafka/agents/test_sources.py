@@ -1,10 +1,14 @@
 """Reading topics that the user already has."""
 
+import asyncio
 import json
 import time
+from base64 import b64encode
 
 import pytest
 
+from streamer.kafka.agents.dead_letters import resend
+from streamer.settings import Broker
 from tests.support.basics import PATIENCE, eventually
 from tests.support.registry import StandIn
 from tests.support.server import streamer, streamer_json
@@ -169,3 +173,6 @@ def test_configured_sources_are_each_read_their_own_way_and_wait_for_their_regis
     assert [(each["item"], each["stars"]) for (each,) in ratings] == [("bar", 2), ("cafe", 3)]
     (letter,) = topics.records("dead-letters")
     assert b"does not fit its schema" in dict(letter.headers)["__connect.errors.exception.message"]
+    fixed = {"topic": f"{topics.prefix}avro", "base64": b64encode(value).decode()}
+    asyncio.run(resend(Broker(topics.hosts, topics.prefix), [json.dumps(fixed).encode()]))
+    eventually(lambda: worker.scored() == 8)
