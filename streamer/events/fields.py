@@ -21,7 +21,7 @@ _COMPACT_DATE = re.compile(r"(19|20)\d\d((0[1-9]|1[0-2])((0[1-9]|[12]\d|3[01])(\
 _BUILT_IN = frozenset({str, int, float, list, datetime})
 _LOADED = now() // SECOND
 _MILLISECONDS_FROM = 1e11  # as seconds this is the year 5138; as milliseconds, 1973
-_MICROSECONDS_FROM, _NANOSECONDS_FROM = 1e14, 1e17
+MICROSECONDS_FROM, NANOSECONDS_FROM = 10**14, 10**17
 
 
 def read_id(value: Any) -> str:
@@ -56,6 +56,8 @@ def read_time(value: Any) -> int:
     """
     if type(value) is int and 30_000_000 < value < _LOADED:
         return value * SECOND  # the usual case, which none of the checks below can refuse
+    if type(value) is int and MICROSECONDS_FROM <= value < _LOADED * SECOND:
+        return value  # and that of a database
     if type(value) not in _BUILT_IN:
         value = plain(value)
     if type(value) is str and not _NUMBER.fullmatch(value := value.strip()):
@@ -70,8 +72,8 @@ def read_time(value: Any) -> int:
         # Twelve digits that start with 19 or 20 are 1976 in milliseconds, or a date and a time of day.
         if not 3e7 < number < 1e11 and not 3e11 < number < 1e13 and _COMPACT_DATE.fullmatch(f"{number:.0f}"):
             raise ValueError("is ambiguous: write a date as 2014-02-28, or give epoch seconds")
-        if number >= _MICROSECONDS_FROM:
-            micros = int(number) // (1000 if number >= _NANOSECONDS_FROM else 1)
+        if number >= MICROSECONDS_FROM:
+            micros = int(number) // (1000 if number >= NANOSECONDS_FROM else 1)
         else:
             micros = round(number * (SECOND if abs(number) < _MILLISECONDS_FROM else 1000))
     if micros > now() + DAY:

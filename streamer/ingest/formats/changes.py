@@ -9,7 +9,6 @@ from streamer.errors import RefusedError
 from streamer.events import Checkin, Deletion, Item, Post
 from streamer.events.changes import UNCHANGED, RowChange
 from streamer.events.fields import read_id
-from streamer.events.models import lacks_item
 from streamer.ingest.formats.debezium import Envelope
 from streamer.ingest.mapping import FieldMap
 from streamer.units import DAY, iso
@@ -22,8 +21,8 @@ _UNCHANGED_VALUES = UNCHANGED, [UNCHANGED]
 class Changes:
     """`read` makes an event of a row's picked values."""
 
-    def __init__(self, fields: FieldMap, read: Callable[[dict[str, Any]], Any]) -> None:
-        self._fields, self._read = fields, read
+    def __init__(self, fields: FieldMap, read: Callable[[dict[str, Any]], Any], is_filtered: bool) -> None:
+        self._fields, self._read, self._is_filtered = fields, read, is_filtered
         self._model = fields.model
         self._kind = fields.model.__name__.lower()
 
@@ -36,7 +35,7 @@ class Changes:
 
     def of(self, envelope: Envelope, source: str, key: Callable[[], dict[str, Any]]) -> list[Any]:
         """`key` gives the columns of the row's primary key, or none."""
-        before, after, is_insert, made = envelope[:4]
+        before, after, is_insert, made = envelope.before, envelope.after, envelope.is_insert, envelope.made
         if self._model is Deletion:  # a table of requests to erase
             return [self._read(self._fields.pick(after))] if after else []
         change = RowChange(self._kind, source, None, None, None, is_insert, made and made * 1000)
@@ -52,7 +51,6 @@ class Changes:
         if self._model is Post or self._model is Checkin:
             told: Any = change.event or change.before
             change.id = told.id if told else self._id(before or key(), key)
-            change.before = None if lacks_item(change.before) else change.before
         if not (after or change.before or change.id):
             raise RefusedError(
                 f"the deleted row does not say which {self._kind} it was: "
@@ -83,12 +81,12 @@ class Changes:
             return None
 
     def _item(self, row: dict[str, Any], is_insert: bool) -> Item:
-        """It is dated by the change. An insert undoes the hiding of a row that was deleted."""
+        """It is dated by the change. It is shown again if a delete or the filter may have hidden it."""
         picked = self._fields.pick(row).items()
         values = {
             field: value for field, value in picked if field != "time" and value not in _UNCHANGED_VALUES
         }
-        return self._read({"hidden": False} | values if is_insert else values)
+        return self._read({"hidden": False} | values if is_insert or self._is_filtered else values)
 
     def _hidden(self, row: dict[str, Any]) -> Item:
         """An item that leaves the catalogue keeps its reviews, which are rows of their own."""

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from streamer.errors import RefusedError
+from streamer.events.fields import MICROSECONDS_FROM, NANOSECONDS_FROM
 from streamer.events.values import plain
 from streamer.ingest.decode import parse_json
 from streamer.units import DAY, iso
@@ -41,7 +42,10 @@ def decimal(scale: Any, unscaled: Any) -> Any:
 
 
 def _time(unit: Any, count: Any) -> Any:
-    return iso(int(count * unit)) if type(count) is int else count
+    """Microseconds, where their size shows that they are."""
+    if type(count) is not int:
+        return count
+    return micros if MICROSECONDS_FROM <= (micros := int(count * unit)) < NANOSECONDS_FROM else iso(micros)
 
 
 def logical_columns(schema: Any) -> Columns:

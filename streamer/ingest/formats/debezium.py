@@ -1,6 +1,8 @@
 """Debezium's change events: the envelope, and the flattened row that its ExtractNewRecordState leaves."""
 
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from streamer.errors import RefusedError
 from streamer.units import DAY, now
@@ -13,7 +15,7 @@ _EARLIEST_MILLISECONDS = 10**11  # some snapshots say 0
 _LOADED = now() // 1000
 
 
-class Envelope(NamedTuple):
+class Envelope(Struct, gc=False):
     before: dict[str, Any] | None
     after: dict[str, Any] | None
     is_insert: bool = False

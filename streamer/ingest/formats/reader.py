@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from streamer.errors import RefusedError, StreamerError
 from streamer.events import MODELS, Deletion, Interaction, Post
@@ -21,7 +23,7 @@ NETWORKS: dict[str, Any] = {"mastodon": mastodon, "bluesky": bluesky, "x": x}
 _MARKS = debezium.MARKS.union({"op", "payload"}, *[network.MARKS for network in NETWORKS.values()])
 
 
-class Origin(NamedTuple):
+class Origin(Struct, gc=False):
     """Where a record is: its offset or row number, its time in milliseconds, and its topic and key, or file."""
 
     position: int
@@ -72,7 +74,7 @@ class SourceReader:
         self._has_marks = False
         self._fields, self._settings, self._read = fields, settings, read
         self._filter = Filter(settings.filter) if settings.filter else None
-        self._changes = Changes(fields, read)
+        self._changes = Changes(fields, read, bool(settings.filter))
         self._nested = _within_envelope(settings)
         self.tells_deletes = False
         """Whether a delete has a record of its own, so that the tombstone after it says nothing."""
@@ -98,8 +100,11 @@ class SourceReader:
         if found in NETWORKS and given != "debezium" and self._takes_posts:
             return self._social(found, record, origin)
 
-        record, columns = self.schemas.unwrap(record)
-        where, marked = origin(), format_of(record) == "debezium"
+        columns: connect.Columns = {}
+        if found == "connect":
+            record, columns = self.schemas.unwrap(record)
+            found = format_of(record)
+        where, marked = origin(), found == "debezium"
         if marked:
             self._has_marks = True
             self.tells_deletes |= "op" in record or "__deleted" in record
@@ -153,7 +158,8 @@ class SourceReader:
                 return []
             before, after = before or after, None  # it no longer passes, as when a review is taken down
         source = where.topic or envelope.table() or where.file
-        changes = self._changes.of(Envelope(before, after, *envelope[2:]), source, partial(self._key, where))
+        envelope.before, envelope.after = before, after
+        changes = self._changes.of(envelope, source, partial(self._key, where))
         # On a topic a tombstone has only Kafka's time, so that one orders them all.
         reported = where.time if where.topic else envelope.reported or where.time
         for change in changes:

@@ -72,6 +72,12 @@ def test_a_deleted_item_is_hidden_and_an_unchanged_field_is_left_as_it_is(read):
     assert read({"op": "u", "after": row}, kind="item") == [("item", {"item": "7", "title": "Kettle"})]
 
 
+def test_an_item_is_hidden_only_while_it_fails_the_filter(read):
+    for live in (False, True):
+        ((_, item),) = read({"op": "u", "after": {"id": 7, "live": live}}, kind="item", filter="live")
+        assert item["hidden"] is not live
+
+
 def test_a_change_that_cannot_be_applied_is_refused_with_the_cause(read):
     with pytest.raises(RefusedError, match="truncated"):
         read({"op": "t", "source": {}})
