@@ -5,6 +5,7 @@ from typing import Literal
 Kind = Literal["post", "checkin", "interaction", "vote", "item", "deletion"]
 Action = Literal["visit", "view", "click", "save", "cart", "purchase", "return", "dismiss"]
 Method = Literal["default", "paper", "plain"]
+SimilarMethod = Literal["default", "paper"]
 ReviewMethod = Literal["default", "empathy", "votes"]
 Converter = Literal["auto", "vader"]
 EncoderName = Literal["stream", "doc2vec"]

@@ -26,7 +26,7 @@ from streamer.errors import StreamerError
 
 if TYPE_CHECKING:
     from streamer.events import Query
-    from streamer.events.answers import Recommendation, Recommendations
+    from streamer.events.answers import Recommendations
 
 Encoder = Annotated[EncoderName, setting("--encoder", "How reviews are compared.")]
 
@@ -38,6 +38,14 @@ class QueryFlags:
     tie_weight: TieWeight = None
     exclude: Annotated[list[str] | None, typer.Option(help="An item to leave out.", metavar="ITEM")] = None
     category: Annotated[list[str] | None, typer.Option(help="Keep only items of this category.")] = None
+    exclude_category: Annotated[list[str] | None, typer.Option(help="Leave out this category.")] = None
+    max_per_category: Annotated[int | None, typer.Option(help="At most so many of one category.")] = None
+    boost: Annotated[
+        list[str] | None, typer.Option(help="Move a category up.", metavar="CATEGORY:FACTOR")
+    ] = None
+    history: Annotated[
+        list[str] | None, typer.Option(help="An item to count as liked, oldest first.", metavar="ITEM")
+    ] = None
     near: Annotated[str | None, typer.Option(help="Keep only items near here.", metavar="LAT,LON")] = None
     within_km: Annotated[float | None, typer.Option(help="How near; 10 if left out.")] = None
     include_seen: Annotated[bool, typer.Option("--include-seen", help="Also list what the user knows.")] = (
@@ -51,25 +59,16 @@ class QueryFlags:
         return Layout(Query).read(vars(self))
 
 
-def _reason(entry: "Recommendation") -> str:
-    because = entry["because"]
-    counts = {"neighbour": because["neighbors"], "friend": because["friends"]}
-    reasons = [f"{count} {who}{'s' * (count > 1)}" for who, count in counts.items() if count]
-    if because["items"]:
-        reasons.append(f"goes with {', '.join(because['items'])}")
-    return "; ".join(reasons)
-
-
 def print_list(answer: "Recommendations") -> None:
     from streamer.cli.output import print_table, printable
 
-    print(f"For {printable(answer['user'])} ({answer['method']}):")
+    print(f"For {printable(answer['user'] or 'a visitor')} ({answer['method']}):")
     rows = [
-        [each["item"], each["score"], each["stars"], each["source"], _reason(each), each.get("title", "")]
+        [each["item"], each["score"], each["stars"], each["source"], each["reason"], each.get("title", "")]
         for each in answer["items"]
     ]
     shown = slice(None if any(row[-1] for row in rows) else -1)
-    print_table(["item", "score", "stars", "source", "because", "title"][shown], [row[shown] for row in rows])
+    print_table(["item", "score", "stars", "source", "reason", "title"][shown], [row[shown] for row in rows])
     print()
 
 
@@ -81,18 +80,19 @@ def recommend(
     data: Data = DEFAULT_DATA,
     as_json: Json = False,
 ) -> None:
-    """Print the top items for some users, or for all."""
+    """Print the top items for some users, for all, or for a visitor with a --history."""
     from streamer.cli.output import print_json, say
     from streamer.engine import Engine
 
-    if bool(users) == everyone:
-        raise StreamerError("Either name one or more users, or give --all.")
+    if (users and everyone) or not (users or everyone or asked.history):
+        raise StreamerError("Either name one or more users, or give --all or --history.")
     query = asked.query()
     with Engine(data, read_only=True) as engine:
         for user in users or ():
-            if not engine.has_user(user):
+            if not (engine.has_user(user) or query.history):
                 say(f"Nothing is stored of {user}, so their list is the fallback.")
-        answers = (engine.recommend(user, query) for user in users or engine.users())
+        whose: list[Any] = users or (engine.users() if everyone else [None])
+        answers = (engine.recommend(user, query) for user in whose)
         if as_json:
             print_json(answers)
         else:

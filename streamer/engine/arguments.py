@@ -10,10 +10,11 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, StrictStr, TypeAdap
 from streamer.errors import StreamerError
 from streamer.events import MODELS, Event, Query
 from streamer.events.fields import Id
-from streamer.events.queries import MAX_FOUND, SearchText
+from streamer.events.queries import MAX_FOUND, ListOptions, SearchText
 from streamer.ingest.validate import refusal
 
 _EVENTS = set(MODELS.values())
+_USUAL = Query()
 
 
 def _reader(kind: Any) -> Callable[[str, Any], Any]:
@@ -69,7 +70,15 @@ def query(base: Any, /, **options: Any) -> Query:
         return base
     if unknown := options.keys() - Query.model_fields.keys():
         raise TypeError(f"recommend() has no option {min(unknown)!r}")
+    given = base.model_fields_set & Query.model_fields.keys()
     try:
-        return Query(**(vars(base) | options))
+        return Query(**({name: getattr(base, name) for name in given} | options))
     except ValidationError as error:
         raise refusal(error) from None
+
+
+def list_options(asker: str, k: Any, offset: Any, filters: dict[str, Any]) -> Query:
+    """For a list that is not one person's."""
+    if unknown := filters.keys() - ListOptions.model_fields.keys():
+        raise TypeError(f"{asker}() has no option {min(unknown)!r}")
+    return query(_USUAL, k=k, offset=offset, **filters)

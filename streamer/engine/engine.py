@@ -12,7 +12,7 @@ from uuid import UUID
 import numpy as np
 
 from streamer import rank
-from streamer.choices import EncoderName
+from streamer.choices import EncoderName, SimilarMethod
 from streamer.engine import arguments
 from streamer.engine.history import PastItem, history_of
 from streamer.engine.items.labels import Labels
@@ -48,6 +48,7 @@ from streamer.events.answers import (
     Related,
     Reviews,
     TextScore,
+    Trending,
     dated_list,
 )
 from streamer.events.changes import RowChange
@@ -189,21 +190,31 @@ class Engine:
             return self.links.mentions(texts)
 
     def recommend(
-        self, user: AnyId, query: Query = _USUAL, *, limited: bool = False, **options: Any
+        self, user: AnyId | None = None, query: Query = _USUAL, *, limited: bool = False, **options: Any
     ) -> Recommendations:
-        """A user's list. `options` are the fields of Query, such as `k`, `method` and `exclude`.
+        """A user's list, or a visitor's. `options` are the fields of Query, such as `k`, `history` and `candidates`.
 
         `limited` is for servers: it refuses a list whose reviews take it past 16 MB.
         """
-        user, query = arguments.an_id("user", user), arguments.query(query, **options)
+        user, query = arguments.an_optional_id("user", user), arguments.query(query, **options)
         limit = AnswerLimit("ask for fewer items or reviews")
         with self._open:
-            items = self._label(rank.recommend(self._state.index, user, query, self.scorers.ranker_weights))
+            items = self._list(user or "", query)
             for entry in items if query.reviews else ():
                 entry["reviews"] = self._reviews.rank(entry["item"], user, query.reviews, "default")
                 if limited:
                     limit.count(entry)
         return dated_list(user, query.method, items)
+
+    def trending(self, k: int = 10, offset: int = 0, **filters: Any) -> Trending:
+        """What is trending, and then what is popular. `filters` are those of a list, such as `category` and `near`."""
+        query = arguments.list_options("trending", k, offset, filters)
+        with self._open:
+            return {"items": self._list("", query)}
+
+    def _list(self, user: str, query: Query) -> list[Recommendation]:
+        weights = self.scorers.ranker_weights
+        return self._label(rank.recommend(self._state.index, user, query, weights, self._label.of))
 
     def predict(
         self,
@@ -244,12 +255,23 @@ class Engine:
             page = self._reviews.rank(item, *_reader_and_k(reader, k), method, offset)
             return {"item": item, "total": self._reviews.total(item), "reviews": page}
 
-    def similar(self, item: AnyId, reader: AnyId | None = None, k: int = 10) -> Related:
-        """Items related to this one; with a reader, weighted by that reader's trust in reviewers."""
-        item = arguments.an_id("item", item)
+    def similar(
+        self,
+        item: AnyId,
+        reader: AnyId | None = None,
+        k: int = 10,
+        method: SimilarMethod = "default",
+        offset: int = 0,
+        **filters: Any,
+    ) -> Related:
+        """Items like this one; with a reader, weighted by that reader's trust in reviewers."""
+        item, reader = arguments.an_id("item", item), arguments.an_optional_id("reader", reader)
+        query = arguments.list_options("similar", k, offset, filters)
         with self._open:
-            related = self._reviews.related(item, *_reader_and_k(reader, k))
-            return {"item": item, "items": self._label(related)}
+            return {
+                "item": item,
+                "items": self._label(self._reviews.similar(item, reader, method, query, self._label.of)),
+            }
 
     def item(self, item: AnyId) -> ItemRecord | None:
         """An item's description, counts and stars, or None if nothing is stored of it."""
@@ -353,7 +375,7 @@ class Engine:
         """A list's items, and the names and statistics of the heaviest neighbours behind it."""
         index = self._state.index
         items, neighbors = rank.recommend_with_neighbors(
-            index, user, query, most, self.scorers.ranker_weights
+            index, user, query, most, self.scorers.ranker_weights, self._label.of
         )
         self._label(items)
         return items, [index.user_ids[number] for number in neighbors["user"].tolist()], neighbors

@@ -84,22 +84,38 @@ class Because(TypedDict):
 
 
 class Recommendation(Listed):
-    """`score` orders the list, `stars` is the predicted rating, and `source` says what put the item forward."""
+    """`score` orders the list, and `source` says what put the item forward. `reason` is safe to show to the user.
+
+    `stars` is the predicted rating, or null if nobody has rated the item.
+    """
 
     score: float
-    stars: float
+    stars: float | None
     source: str
+    reason: str
     because: Because
     reviews: NotRequired[list[Review]]
 
 
 class Recommendations(TypedDict):
-    """A user's list, and the time at which it was computed."""
+    """A user's list, and the time at which it was computed. A visitor's has no `user`."""
 
-    user: str
+    user: str | None
     time: str
     method: Method
     items: list[Recommendation]
+
+
+class Trending(TypedDict):
+    """What is trending, and after that what is popular."""
+
+    items: list[Recommendation]
+
+
+class RequestedList(Recommendations):
+    """The answer to a request over HTTP, with its `id` if it had one."""
+
+    id: NotRequired[str]
 
 
 class Response(Recommendations):
@@ -171,9 +187,10 @@ class Reviews(TypedDict):
 
 
 class RelatedItem(Listed):
-    """An item that the reviewers of another also reviewed."""
+    """An item that is described like another, or that people take together with it."""
 
     score: float
+    reason: str
 
 
 class Related(TypedDict):
@@ -214,7 +231,7 @@ class ItemRecord(Listed):
     histogram: list[int]
 
 
-def dated_list(user: str, method: Method, items: list[Recommendation]) -> Recommendations:
+def dated_list(user: str | None, method: Method, items: list[Recommendation]) -> Recommendations:
     """A list as consumers get it, computed just now."""
     return {"user": user, "time": iso(now()), "method": method, "items": items}
 

@@ -11,6 +11,8 @@ from streamer.events.values import plain
 MAX_OFFSET = 10_000
 MAX_FOUND = 100
 MAX_SEARCH_CHARS = 256
+MAX_BOOSTS = 100
+MAX_FACTOR = 100
 
 
 def _several(value: Any) -> Any:
@@ -23,8 +25,28 @@ def _pair(value: Any) -> Any:
     return value
 
 
+def _factors(value: Any) -> Any:
+    """From a mapping, from pairs, or from texts such as `Kitchen:2`."""
+    if isinstance(value, dict):
+        return list(value.items())
+    if not isinstance(value := _several(value), list | tuple):
+        return value
+    if any(isinstance(each, str) and ":" not in each for each in value):
+        raise ValueError("is not a category and a factor, as in Kitchen:2")
+    return [each.rsplit(":", 1) if isinstance(each, str) else each for each in value]
+
+
 SearchText = Annotated[str, Field(max_length=MAX_SEARCH_CHARS, description="What was typed so far.")]
 Ids = Annotated[tuple[Id, ...], Field(max_length=10_000), BeforeValidator(_several)]
+FewIds = Annotated[tuple[Id, ...], Field(max_length=MAX_K), BeforeValidator(_several)]
+Boosts = Annotated[
+    tuple[tuple[Id, Annotated[float, Field(ge=1 / MAX_FACTOR, le=MAX_FACTOR)]], ...],
+    Field(max_length=MAX_BOOSTS),
+    BeforeValidator(_factors),
+    WithJsonSchema(
+        {"type": "array", "items": {"type": "string", "examples": ["Kitchen:2"]}, "maxItems": MAX_BOOSTS}
+    ),
+]
 Place = Annotated[
     tuple[Latitude, Longitude],
     BeforeValidator(_pair),
@@ -32,26 +54,23 @@ Place = Annotated[
 ]
 
 
-class Query(BaseModel):
-    """The options of a recommendation. Filters apply before the cut, so a list is still full."""
+class ListOptions(BaseModel):
+    """The options of any list of items. Filters apply before the cut, so a list is still full."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     k: int = Field(default=10, ge=1, le=MAX_K, description="How many items.")
     offset: int = Field(default=0, ge=0, le=MAX_OFFSET, description="How many items to skip, for paging.")
-    method: Method = "default"
-    tie_weight: float | None = Field(
-        default=None, ge=0, le=100, description="The weight of social ties; 0 turns them off."
-    )
     exclude: Ids = Field(default=(), description="Items to leave out.")
     category: Ids = Field(default=(), description="Keep only items in any of these categories.")
+    exclude_category: Ids = Field(default=(), description="Leave out the items in any of these categories.")
     near: Place | None = Field(default=None, description="Keep only items near this `lat,lon`.")
     within_km: float | None = Field(default=None, gt=0, description="How near; 10 km if left out.")
-    include_seen: bool = Field(
-        default=False, description="Also list what the user has rated, visited or returned."
+    max_per_category: int | None = Field(
+        default=None, ge=1, le=MAX_K, description="At most so many items of any one category, over all pages."
     )
-    reviews: int = Field(
-        default=0, ge=0, le=10, description="Attach this many of each item's best reviews for the user."
+    boost: Boosts = Field(
+        default=(), description="As `category:factor`. A factor of 3 moves an item from place 30 to place 10."
     )
 
     @model_validator(mode="after")
@@ -61,11 +80,57 @@ class Query(BaseModel):
         return self
 
 
-class Request(Query):
+class UserOptions(ListOptions):
+    """The options of a list for one person."""
+
+    method: Method = "default"
+    tie_weight: float | None = Field(
+        default=None, ge=0, le=100, description="The weight of social ties; 0 turns them off."
+    )
+    include_seen: bool = Field(
+        default=False, description="Also list what the user has rated, visited or returned."
+    )
+    reviews: int = Field(
+        default=0, ge=0, le=10, description="Attach this many of each item's best reviews for the user."
+    )
+
+
+class Query(UserOptions):
+    """The options of a recommendation, with the items that a request may bring."""
+
+    history: FewIds = Field(
+        default=(), description="Items that count as the newest likes, oldest first. Nothing is stored."
+    )
+    candidates: FewIds | None = Field(
+        default=None,
+        description="Order only these. All are listed, seen ones too, unless `k` or `include_seen` says otherwise.",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _candidates_are_all_listed(cls, values: Any) -> Any:
+        if isinstance(values, dict) and values.get("candidates") is not None:
+            return {"k": MAX_K, "include_seen": True} | values
+        return values
+
+    @model_validator(mode="after")
+    def _history_has_no_stars(self) -> Self:
+        if self.history and self.method != "default":
+            raise ValueError("history needs the default method, as the others compare stars")
+        return self
+
+
+class ListRequest(Query):
+    """A request for a list. With no `user` it is for a visitor. The answer repeats `id`."""
+
+    id: Id | None = None
+    user: Id | None = None
+
+
+class Request(ListRequest):
     """A record on the requests topic. The answer goes to the responses topic under `id`."""
 
     id: Id
-    user: Id
 
 
 class TextRow(BaseModel):

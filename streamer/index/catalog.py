@@ -38,7 +38,7 @@ def squares_around(lat: float, lon: float, angle: float) -> list[Hashable] | Non
 
 
 class Catalog:
-    """Items by category and by map square. A category is known by its name, a square by two integers."""
+    """Items by category and by map square. A category is known by its case-folded name, a square by two integers."""
 
     def __init__(self, items: IdMap, pool: np.ndarray) -> None:
         self._items = items
@@ -52,7 +52,7 @@ class Catalog:
         if field == "hidden":
             rows["hidden"][item] = bool(value)
         elif field == "categories":
-            self._regroup(item, field, tuple(set(value or ())))
+            self._regroup(item, field, tuple(set(map(str.casefold, value or ()))))
         elif field == "place":
             lat, lon = value or (0.0, 0.0)
             rows["placed"][item] = bool(value)
@@ -60,6 +60,9 @@ class Catalog:
             self._regroup(item, field, ((_square(lat), _square(lon) % _AROUND),) if value else ())
         else:
             raise ValueError(f"An item has no field {field!r}.")
+
+    def categories_of(self, item: int) -> tuple[Any, ...]:
+        return self._groups["categories"].get(item, ())
 
     def members(self, groups: Iterable[Hashable]) -> int:
         return sum(self._sizes.get(group, 0) for group in groups)

@@ -7,11 +7,16 @@ import numpy as np
 from streamer.events import Method, Query
 from streamer.events.answers import Neighbor, Prediction, Recommendation
 from streamer.index import Index
-from streamer.rank import model, paper, pipeline
-from streamer.rank.context import Context, context_of
-from streamer.rank.filters import Filters, filters_of
+from streamer.index.compiling import Rows
+from streamer.rank import model, paper, pipeline, rules, sentences
+from streamer.rank.context import NONE, Context, context_of, given_history
+from streamer.rank.filters import PASSES, UNKNOWN_ITEM, Filters, check_each, filters_of
 from streamer.rank.paper import STAR_SOURCES
-from streamer.rank.reasons import SOURCES
+from streamer.rank.reasons import BROWSED, LISTED, SOURCES
+from streamer.rank.sentences import Labeller, no_labels
+
+UNKNOWN_SCORE = -2.0
+"""Below every band."""
 
 SHORT_NEIGHBOR = np.dtype([("user", "i4"), ("overlap", "i4"), ("similarity", "f4"), ("tie", "f4")])
 
@@ -24,44 +29,123 @@ def _context(index: Index, user: str, tie_weight: float | None) -> Context:
     return context_of(index, index.user_map.number(user), tie_weight)
 
 
-def _recommend(
-    index: Index, user: str, query: Query, weights: Weights
-) -> tuple[list[Recommendation], np.ndarray]:
-    tables, context, filters = (
+def _rows(index: Index, user: str, query: Query, weights: Weights, filters: Filters) -> tuple[Rows, Rows]:
+    """The page as `LISTED` rows, and the neighbours. With candidates, the pages before it too."""
+    tables, number, history = (
         index.settled(),
-        _context(index, user, query.tie_weight),
-        filters_of(index, query),
+        index.user_map.number(user),
+        given_history(index, query.history),
     )
-    if query.method == "default":
-        weights = model.from_bytes(None) if weights is None else weights
-        listed, others = pipeline.recommend(tables, context, weights, filters, query.offset, query.k)
+    weights = model.from_bytes(None) if weights is None else weights
+    others = None
+
+    def run(k: int, offset: int = 0) -> Rows:
+        nonlocal others
+        context = context_of(index, number, query.tie_weight, history)
+        if query.method == "default":
+            rows, others = pipeline.recommend(tables, context, weights, filters, offset, k)
+        else:
+            rows, others = paper.recommend(tables, context, query.method == "paper", filters, offset, k)
+        return rows
+
+    if query.candidates is not None:
+        rows = rules.first_by_rules(index.catalog, query, run)
+    elif rules.has_rules(query):
+        rows = rules.first_by_rules(index.catalog, query, run)[query.offset :]
     else:
-        listed, others = paper.recommend(
-            tables, context, query.method == "paper", filters, query.offset, query.k
+        rows = run(query.k, query.offset)
+    return rows, others
+
+
+def _entries(index: Index, rows: Rows, query: Query, labeller: Labeller) -> list[Recommendation]:
+    ids, asked, listed = index.item_ids, set(map(str.casefold, query.category)), rows.tolist()
+    labels = labeller({ids[number] for row in listed for number in (row[0], row[-3]) if number})
+    entries: list[Recommendation] = []
+    for (
+        item,
+        score,
+        stars,
+        source,
+        count,
+        friends,
+        liking,
+        visiting,
+        deed,
+        standing,
+        is_rated,
+        *links,
+    ) in listed:
+        own = [ids[link] for link in links if link] if links[0] else []
+        if source == BROWSED:
+            reason = sentences.by_own_item(deed, "it")
+        elif not (friends and (reason := sentences.by_friends(liking, visiting))):
+            if own:
+                reason = sentences.by_own_item(deed, sentences.title_of(labels, own[0]))
+            else:
+                reason = sentences.by_standing(standing, labels[ids[item]], asked)
+        entries.append(
+            {
+                "item": ids[item],
+                "score": score,
+                "stars": stars if is_rated else None,
+                "source": SOURCES[source],
+                "reason": reason,
+                "because": {"items": own, "neighbors": count, "friends": friends},
+            }
         )
-    ids = index.item_ids
-    return [
-        {
-            "item": ids[item],
-            "score": score,
-            "stars": predicted,
-            "source": SOURCES[source],
-            "because": {"items": [ids[own] for own in links if own], "neighbors": count, "friends": friends},
-        }
-        for item, score, predicted, source, count, friends, *links in listed.tolist()
-    ], others
+    return entries
 
 
-def recommend(index: Index, user: str, query: Query, weights: Weights = None) -> list[Recommendation]:
-    """A page of the user's list, best first."""
-    return _recommend(index, user, query, weights)[0]
+def _unknown(item: str) -> Recommendation:
+    return {
+        "item": item,
+        "score": UNKNOWN_SCORE,
+        "stars": None,
+        "source": "unknown",
+        "reason": sentences.by_standing(NONE, {}, ()),
+        "because": {"items": [], "neighbors": 0, "friends": 0},
+    }
+
+
+def _reorder(
+    index: Index, user: str, query: Query, weights: Weights, labeller: Labeller
+) -> list[Recommendation]:
+    """The caller's candidates. Those of which nothing is known come last, in the order given."""
+    filters, left_out = (
+        filters_of(index, query),
+        {*query.exclude, *(() if query.include_seen else query.history)},
+    )
+    items = [item for item in dict.fromkeys(query.candidates or ()) if item not in left_out]
+    numbers = index.item_map.find(items)
+    outcomes = check_each(index.settled(), filters, index.user_map.number(user), numbers)
+    rows = np.zeros(0, LISTED)
+    if len(only := np.sort(numbers[outcomes == PASSES])):
+        rows, _ = _rows(index, user, query, weights, filters._replace(only=only))
+    last = np.flatnonzero(outcomes == UNKNOWN_ITEM)[: query.offset + query.k - len(rows)]
+    unknown = [_unknown(items[place]) for place in last[max(query.offset - len(rows), 0) :].tolist()]
+    return _entries(index, rows[query.offset :], query, labeller) + unknown
+
+
+def recommend(
+    index: Index, user: str, query: Query, weights: Weights = None, labeller: Labeller = no_labels
+) -> list[Recommendation]:
+    """A page of the user's list, best first. The user "" is nobody. `labeller` gives reasons their titles."""
+    if query.candidates is not None:
+        return _reorder(index, user, query, weights, labeller)
+    return _entries(index, _rows(index, user, query, weights, filters_of(index, query))[0], query, labeller)
 
 
 def recommend_with_neighbors(
-    index: Index, user: str, query: Query, most: int | None = None, weights: Weights = None
+    index: Index,
+    user: str,
+    query: Query,
+    most: int | None = None,
+    weights: Weights = None,
+    labeller: Labeller = no_labels,
 ) -> tuple[list[Recommendation], np.ndarray]:
     """As `recommend`, with the `most` heaviest neighbours behind the list as `SHORT_NEIGHBOR` rows."""
-    listed, others = _recommend(index, user, query, weights)
+    rows, others = _rows(index, user, query, weights, filters_of(index, query))
+    listed = _entries(index, rows, query, labeller)
     return listed, _heaviest_first(others, most)[["user", "overlap", "similarity", "tie"]].astype(
         SHORT_NEIGHBOR
     )

@@ -1,15 +1,17 @@
-"""Whom a request ranks for: a user, their ties, and the part of their history that is read."""
+"""Whom a request ranks for: a user, their ties, and their history, stored or sent with the request."""
 
 import threading
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from streamer.index import Index, postings
-from streamer.index.compiling import Rows, hot, inner, int64
+from streamer.index.compiling import Rows, hot, inner, int64, leaf
+from streamer.index.content import CATEGORIES
 from streamer.index.feedback import PURCHASED, day_of, is_rejected, is_silent, is_verdict, visits_of
 from streamer.index.liking import liking
-from streamer.index.tables import Tables
+from streamer.index.tables import TERMS_PER_ITEM, Tables
 from streamer.rank import bounds
 
 TIE_WEIGHT = 0.5
@@ -24,6 +26,9 @@ HISTORY = np.dtype(
 """One of the user's own items. `weight` is 0 if they may not want more like it; `action` is their furthest."""
 
 NONE = -1
+NO_ITEMS = np.zeros(0, np.int64)
+_ONE_VISIT = 1 << 5
+"""The opinion of an item in a request's history. It has no stars to correlate with anyone's."""
 
 
 class Context(NamedTuple):
@@ -32,6 +37,8 @@ class Context(NamedTuple):
     user: int
     ties: Rows
     tie_weight: float
+    history: np.ndarray
+    """The request's items, newest first. They count as liked, and as newer than any that are stored."""
     user_marks: np.ndarray
     item_marks: np.ndarray
     first_mark: int
@@ -55,10 +62,28 @@ class _Marks(threading.local):
 _marks = _Marks()
 
 
-def context_of(index: Index, user: int, tie_weight: float | None) -> Context:
+def context_of(index: Index, user: int, tie_weight: float | None, history: np.ndarray = NO_ITEMS) -> Context:
     """Good for one call of a kernel."""
     weight = TIE_WEIGHT if tie_weight is None else float(tie_weight)
-    return Context(user, index.ties.of(user), weight, *_marks.renew(len(index.user_ids), len(index.item_ids)))
+    marks = _marks.renew(len(index.user_ids), len(index.item_ids))
+    return Context(user, index.ties.of(user), weight, history, *marks)
+
+
+def given_history(index: Index, items: Sequence[str]) -> np.ndarray:
+    """Ids, oldest first, as a context's history: each once, and none of which nothing is known."""
+    if not items:
+        return NO_ITEMS
+    numbers, tables = index.item_map.find(list(dict.fromkeys(reversed(items)))), index.settled()
+    has_categories = tables.terms[numbers * TERMS_PER_ITEM + CATEGORIES] != 0
+    return numbers[(tables.items["popularity"][numbers] > 0) | has_categories]
+
+
+@leaf
+def is_given(context: Context, item: int) -> bool:
+    found = False
+    for given in context.history:
+        found |= given == item
+    return found
 
 
 @hot
@@ -92,7 +117,7 @@ def interest(opinion: int) -> float:
 
 
 @hot
-def _action(opinion: int) -> int:
+def action_of(opinion: int) -> int:
     if not can_be_reason(opinion):
         return DISLIKE
     if is_verdict(opinion):
@@ -103,22 +128,27 @@ def _action(opinion: int) -> int:
 
 
 @inner
-def read_history(tables: Tables, context: Context) -> Rows:
+def read_history(tables: Tables, context: Context, now: float) -> Rows:
     """The user's newest ratings, visits and browsing as `HISTORY` rows, newest first. Unread text is left out."""
-    user, depth = tables.users[context.user], int64(bounds.HISTORY)
+    count = min(len(context.history), bounds.HISTORY)
+    user, depth = tables.users[context.user], int64(bounds.HISTORY - count)
     own: Rows = np.empty(postings.count_newest(user, depth), postings.ENTRY)
     postings.copy_newest(tables.pool, user, depth, own)
     postings.sort_newest_first(own)
-    history: Rows = np.empty(len(own), HISTORY)
-    count = 0
+    history: Rows = np.empty(count + len(own), HISTORY)
+    day = max(now, day_of(own[0].key)) if len(own) else now
+    for place in range(count):
+        row = history[place]
+        row.item, row.opinion, row.day = context.history[place], _ONE_VISIT, day
+        row.weight, row.action = 1.0, LIKE
     for posting in own:
         row, opinion = history[count], int64(posting.value)
         row.item, row.opinion, row.day, row.action = (
             posting.other,
             opinion,
             day_of(posting.key),
-            _action(opinion),
+            action_of(opinion),
         )
         row.weight = interest(opinion) * can_be_reason(opinion)
-        count += not is_silent(opinion)
+        count += not (is_silent(opinion) or is_given(context, row.item))
     return history[:count]

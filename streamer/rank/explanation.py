@@ -3,16 +3,16 @@
 import numpy as np
 from typing_extensions import TypedDict
 
+from streamer.errors import StreamerError
 from streamer.events.answers import Because, Neighbor
 from streamer.events.queries import MAX_OFFSET, Method, Query
 from streamer.index import NEUTRAL, Index
-from streamer.index.compiling import entry
-from streamer.index.tables import Tables
 from streamer.rank import filters, model, pipeline
 from streamer.rank.answers import Weights, name_neighbor, recommend, run_prediction
-from streamer.rank.context import context_of
+from streamer.rank.context import Context, context_of, given_history
 from streamer.rank.features.matrix import FEATURES
 from streamer.rank.paper import STAR_SOURCES
+from streamer.rank.rules import has_rules
 from streamer.rank.scoring import CHARTED, squash
 from streamer.units import SCALE
 
@@ -25,6 +25,7 @@ _FILTERED = {
     filters.DISMISSED: "The user has dismissed the item.",
     filters.EXCLUDED: "The request excludes the item.",
     filters.OTHER_CATEGORY: "The item is in none of the requested categories.",
+    filters.EXCLUDED_CATEGORY: "The item is in a category that the request leaves out.",
     filters.TOO_FAR: "The item is not known to be within the requested distance.",
     filters.UNKNOWN_ITEM: "Nobody has rated or visited the item.",
 }
@@ -63,17 +64,17 @@ class Explanation(TypedDict):
     neighbors: list[Contribution]
 
 
-@entry
-def _check_filters(tables: Tables, wanted: filters.Filters, user: int, item: int) -> int:
-    return filters.check_filters(tables, wanted, user, item)
+def _context(index: Index, user: str, query: Query) -> Context:
+    return context_of(
+        index, index.user_map.number(user), query.tie_weight, given_history(index, query.history)
+    )
 
 
 def explain(index: Index, user: str, item: str, query: Query, weights: Weights = None) -> Explanation:
     """Why the item is, or is not, on the list that `recommend` gives for this query."""
-    numbers, context = (
-        index.item_map.find([item]),
-        context_of(index, index.user_map.number(user), query.tie_weight),
-    )
+    if query.candidates is not None or has_rules(query):
+        raise StreamerError("An explanation takes no candidates, boost or max_per_category.")
+    numbers, context = index.item_map.find([item]), _context(index, user, query)
     stars, sources, others, supports = run_prediction(index, context, query.method, numbers)
     supports = supports[supports["slot"] == context.item_marks[numbers[0]] - context.first_mark]
     amounts = supports["alike"].astype(float) + supports["social"]
@@ -93,7 +94,9 @@ def explain(index: Index, user: str, item: str, query: Query, weights: Weights =
         "because": None,
         "neighbors": _contributions(index, item, others[supports["neighbor"]], amounts),
     }
-    if failed := _check_filters(index.tables, filters.filters_of(index, query), context.user, numbers.item()):
+    if failed := filters.check_each(
+        index.tables, filters.filters_of(index, query), context.user, numbers
+    ).item():
         explanation["reason"] = _FILTERED[failed]
     else:
         _place(index, explanation, query, model.from_bytes(None) if weights is None else weights)
@@ -145,7 +148,7 @@ def _attribute(
 ) -> None:
     """Share out the score's distance from the average candidate's, taking each unit as linear between the two."""
     item = index.item_map.number(explanation["item"])
-    context = context_of(index, index.user_map.number(explanation["user"]), query.tie_weight)
+    context = _context(index, explanation["user"], query)
     candidates, features = pipeline.shortlist_features(index.tables, context, item)
     [at] = np.flatnonzero(candidates["item"] == item)
     explanation["sources"] = [

@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.events.queries import Query
+from streamer.events.queries import ListOptions, Query
 from streamer.index import Index, postings
 from streamer.index import feedback as flags
 from streamer.index.catalog import squares_around
-from streamer.index.compiling import Row, Rows, hot, int64, leaf
-from streamer.index.ids import IdBytes
+from streamer.index.compiling import Row, Rows, entry, hot, int64, leaf
+from streamer.index.ids import UNKNOWN, IdBytes
 from streamer.index.tables import Tables
 from streamer.index.writes import find_pair
+from streamer.rank.context import NO_ITEMS
 
 EARTH_KM = 6371.0088
 DEFAULT_KM = 10.0
-_NONE = np.zeros(0, np.int64)
 
 
 class Filters(NamedTuple):
@@ -26,29 +26,42 @@ class Filters(NamedTuple):
     include_seen: bool
     include_new: bool
     """Whether an item with a title or a description needs no feedback to be listed."""
-    excluded: np.ndarray = _NONE
+    excluded: np.ndarray = NO_ITEMS
     """Item numbers, rising."""
-    categories: np.ndarray = _NONE
+    categories: np.ndarray = NO_ITEMS
     lat: float = 0.0
     lon: float = 0.0
     reach: float = math.inf
     """The haversine of the greatest distance."""
-    groups: np.ndarray = _NONE
+    groups: np.ndarray = NO_ITEMS
     """Groups that between them hold every item that can pass, if they are few enough to try them all."""
+    excluded_categories: np.ndarray = NO_ITEMS
+    only: np.ndarray = NO_ITEMS
+    """The caller's candidates, rising. Without any, every item may pass."""
+    needs_evidence: bool = False
+    """Whether to leave out what only the charts speak for."""
 
 
 _UNFILTERED = {(seen, new): Filters(seen, new) for seen in (False, True) for new in (False, True)}
 
-PASSES, HIDDEN, SEEN, DISMISSED, EXCLUDED, OTHER_CATEGORY, TOO_FAR, UNKNOWN_ITEM = range(8)
+PASSES, HIDDEN, SEEN, DISMISSED, EXCLUDED, OTHER_CATEGORY, EXCLUDED_CATEGORY, TOO_FAR, UNKNOWN_ITEM = range(9)
 
 
 def filters_of(index: Index, query: Query) -> Filters:
-    filters = _UNFILTERED[query.include_seen, query.method == "default"]
-    if query.exclude:
-        filters = filters._replace(excluded=np.sort(index.item_map.find(query.exclude)))
+    filters = _UNFILTERED[query.include_seen, query.method == "default" or bool(query.candidates)]
+    return narrowed(index, filters, query, () if query.include_seen else query.history)
+
+
+def narrowed(index: Index, filters: Filters, query: ListOptions, also_excluded: tuple[str, ...]) -> Filters:
+    if query.exclude or also_excluded:
+        numbers = index.item_map.find(query.exclude + also_excluded)
+        filters = filters._replace(excluded=np.sort(numbers[numbers != UNKNOWN]))
+    if query.exclude_category:
+        roots = index.catalog.roots_of(set(map(str.casefold, query.exclude_category)))
+        filters = filters._replace(excluded_categories=roots)
     covers: list[Iterable[Hashable]] = []
     if query.category:
-        covers.append(set(query.category))
+        covers.append(set(map(str.casefold, query.category)))
         filters = filters._replace(categories=index.catalog.roots_of(covers[0]))
     if query.near:
         lat, lon = query.near
@@ -79,6 +92,12 @@ def is_in_any(pool: Rows, id_bytes: IdBytes, roots: np.ndarray, item: int) -> bo
     return False
 
 
+@leaf
+def _holds(rising: np.ndarray, item: int) -> bool:
+    at = np.searchsorted(rising, item)
+    return bool(at < len(rising) and rising[at] == item)
+
+
 @hot
 def _may_have_feedback(tables: Tables, user: int, item: int) -> bool:
     """A short list of the user's own is in the cache by now, which the table of all pairs never is."""
@@ -101,8 +120,9 @@ def check_filters(tables: Tables, filters: Filters, user: int, item: int) -> int
         return TOO_FAR
     if len(filters.categories) and not is_in_any(tables.pool, tables.item_bytes, filters.categories, item):
         return OTHER_CATEGORY
-    at = np.searchsorted(filters.excluded, item)
-    if at < len(filters.excluded) and filters.excluded[at] == item:
+    if is_in_any(tables.pool, tables.item_bytes, filters.excluded_categories, item):
+        return EXCLUDED_CATEGORY
+    if _holds(filters.excluded, item) or (len(filters.only) and not _holds(filters.only, item)):
         return EXCLUDED
     if _may_have_feedback(tables, user, item):
         feedback = tables.pairs[find_pair(tables.pairs, tables.buckets, user, item)].feedback
@@ -113,3 +133,11 @@ def check_filters(tables: Tables, filters: Filters, user: int, item: int) -> int
     if not (tables.items[item].size or (filters.include_new and tables.items[item].described)):
         return UNKNOWN_ITEM
     return PASSES
+
+
+@entry
+def check_each(tables: Tables, filters: Filters, user: int, items: np.ndarray) -> np.ndarray:
+    outcomes = np.empty(len(items), np.int64)
+    for at, item in enumerate(items):
+        outcomes[at] = check_filters(tables, filters, user, item)
+    return outcomes

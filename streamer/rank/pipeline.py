@@ -8,6 +8,7 @@ from streamer.index.tables import Tables
 from streamer.rank import top_k
 from streamer.rank.candidates.charts import offer_charts
 from streamer.rank.candidates.gather import gather, shortlist
+from streamer.rank.candidates.given import with_given
 from streamer.rank.context import NONE, Context, slot_of
 from streamer.rank.features.matrix import features_of
 from streamer.rank.filters import Filters
@@ -21,7 +22,7 @@ def recommend(
     tables: Tables, context: Context, weights: np.ndarray, filters: Filters, offset: int, k: int
 ) -> tuple[Rows, Rows]:
     """A page of the user's list as `LISTED` rows, and their neighbours."""
-    evidence = gather(tables, context)
+    evidence = with_given(context, gather(tables, context), filters.only)
     best = rank(tables, context, evidence, weights, filters, offset + k)[offset:]
     listed = with_reasons(tables, context, evidence, best)
     stars, _ = predict_stars(tables, context, evidence, listed["item"].copy())

@@ -6,6 +6,8 @@ Scores fall in bands, and the model only orders items within one:
     1 to 2    other items that a source put forward, and those that their raters mostly disliked
     0 to 1    the trending chart, then the popular one, in their own order
     below 0   what neighbours or friends speak against, and nothing speaks for
+
+The caller's own candidates, and the items like a given one, all count as the shortlist.
 """
 
 import numpy as np
@@ -36,17 +38,23 @@ def squash(output: float) -> float:
 
 
 @hot
-def _band(candidate: Row, item: Row, features: np.ndarray, at: int) -> int:
+def _scores_all(filters: Filters) -> bool:
+    return len(filters.only) > 0 or filters.needs_evidence
+
+
+@hot
+def _band(candidate: Row, item: Row, filters: Filters, features: np.ndarray, at: int) -> int:
     if not (
         candidate.browsed
         or candidate.neighbors + candidate.friends + candidate.together + candidate.content > 0
     ):
         if features[_NEIGHBORS_AGAINST, at] + features[_FRIENDS_AGAINST, at] > 0:
             return OPPOSED
-        if features[_FROM_DISLIKE, at] > 0 or not (candidate.charted and item.likes):
+        is_wanted = len(filters.only) > 0 or (candidate.charted and item.likes > 0)
+        if features[_FROM_DISLIKE, at] > 0 or filters.needs_evidence or not is_wanted:
             return CHARTED
     is_panned = item.weighted < INDIFFERENT_STARS * SCALE * item.weight - 3 * SCALE * SCALE
-    return SHORTLISTED if candidate.shortlisted and not is_panned else PUT_FORWARD
+    return SHORTLISTED if (candidate.shortlisted or _scores_all(filters)) and not is_panned else PUT_FORWARD
 
 
 @inner
@@ -67,7 +75,9 @@ def _offer(
     for at in range(first, len(slots)):
         candidate = evidence.candidates[slots[at]]
         number = int64(candidate.item)
-        band = _band(candidate, tables.items[number], features, at)
+        band = _band(candidate, tables.items[number], filters, features, at)
+        if filters.needs_evidence and band <= CHARTED:
+            continue
         if band == CHARTED:
             score = chart_score(tables, evidence.present.trend, tables.items[number])
         else:
@@ -89,7 +99,7 @@ def rank(
     if filters.include_seen:
         slots = np.concatenate((unseen, shortlist(candidates, np.bool_(True))))
     _offer(tables, context, evidence, weights, filters, slots, len(unseen), int64(0), best)
-    if best[0].score < SHORTLISTED:
+    if best[0].score < SHORTLISTED or _scores_all(filters):
         slots, size = np.empty(len(candidates), np.int64), len(unseen)
         for at, slot in enumerate(unseen):
             slots[at] = slot

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.events import ReviewMethod
-from streamer.events.answers import RelatedItem
 from streamer.reviews import merit, reasons
 from streamer.reviews.authors import Authors
 from streamer.reviews.blend import weighted
@@ -89,7 +88,7 @@ class Ranker:
         detail, _, recency = self.items.merits(of)[:, row].tolist()
         return reasons.by_default(own, up, down, detail, recency)
 
-    def related(self, item: str, reader: str | None, k: int) -> list[RelatedItem]:
+    def related(self, item: str, reader: str | None, k: int) -> list[tuple[str, float]]:
         return related_items(self._source, item, reader, self.trust(reader), k)
 
     def trust(self, reader: str | None) -> dict[str, float]:

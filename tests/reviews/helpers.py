@@ -34,7 +34,7 @@ class Shop:
         return list(self.scores(item, reader, method, k))
 
     def related(self, item, reader=None, k=10):
-        return [(row["item"], row["score"]) for row in self.ranking.related(item, reader, k)]
+        return self.ranking.related(item, reader, k)
 
     def reopen(self):
         self.state.close(purge=False)

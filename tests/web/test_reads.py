@@ -173,3 +173,43 @@ def test_metrics_count_requests_by_route_and_hold_no_id(town):
     assert town.metric("streamer_requests_total", **labels) == before + 1
     text = town.http.get("/metrics").text
     assert [name for name in ("user-", *town.catalogue) if name in text] == []
+
+
+def test_an_array_of_requests_gets_each_ones_list_in_order(town):
+    top = names(town.items(USER, k=3))
+    asked = [
+        {"user": USER, "k": 3, "id": 7},
+        {"history": top},
+        {"user": USER, "candidates": ["x", *top[::-1]]},
+    ]
+    stored, visitor, ordered = town.http.post("/v1/recommendations", json=asked).json()
+    assert (stored["id"], names(stored["items"]), names(ordered["items"])) == ("7", top, [*top, "x"])
+    assert (visitor["user"], len(set(names(visitor["items"])) - set(top))) == (None, 10)
+    assert town.http.post("/v1/recommendations", json=asked[1]).json()["items"] == visitor["items"]
+    assert 'route="/v1/recommendations"' in town.http.get("/metrics").text
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        ([{}, {"histroy": ["a"]}], 422, "histroy"),
+        ({"k": 0}, 422, "k "),
+        ([3], 422, "object"),
+        ([{}] * 1001, 413, "1,000"),
+    ],
+)
+def test_a_bad_request_for_lists_is_refused_with_its_cause(town, body, status, cause):
+    response = town.http.post("/v1/recommendations", json=body)
+    assert (response.status_code, cause in response.json()["error"]) == (status, True)
+
+
+@pytest.mark.parametrize(
+    "path", ["/v1/trending", "/v1/items/cafe-1/similar", f"/v1/users/{USER}/recommendations"]
+)
+def test_every_list_takes_the_filters_and_rules(town, path):
+    rules = {"category": "Cafe,RAMEN", "exclude_category": "late", "boost": ["ramen:2", "cafe:1.5"], "k": 4}
+    entries = town.get(path, near="52.05,5.05", **rules)["items"]
+    assert len(entries) == 4
+    assert all(each["categories"][0] in ("cafe", "ramen") and each["reason"] for each in entries)
+    assert not any("late" in each["categories"] for each in entries)
+    assert town.http.get(path, params={"boost": "cafe"}).status_code == 422

@@ -1,5 +1,6 @@
 """The title and categories that an item carries in a list."""
 
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from streamer.engine.items.records import fields_of
@@ -26,19 +27,24 @@ class Labels:
         for fact in change.touched("items"):
             self._known.pop(fact.item, None)
 
-    def __call__(self, entries: list[Entry]) -> list[Entry]:
-        """Give each entry its item's title and categories, where they are known. Returns the list."""
+    def of(self, items: Iterable[str]) -> dict[str, dict[str, Any]]:
+        """By item, the labels of at least these. They are only to be read."""
         if self._bytes > _MOST_BYTES:
             self._known, self._bytes = {}, 0
-        if missing := [entry["item"] for entry in entries if entry["item"] not in self._known]:
+        if missing := list({item for item in items if item not in self._known}):
             for item, fields in zip(
                 missing, fields_of(self._store, missing, "title", "categories"), strict=True
             ):
                 self._known[item] = fields
                 names = fields.get("title", ""), *fields.get("categories", ())
                 self._bytes += _ENTRY_BYTES + sum(_NAME_BYTES + len(name) for name in names)
+        return self._known
+
+    def __call__(self, entries: list[Entry]) -> list[Entry]:
+        """Give each entry its item's title and categories, where they are known. Returns the list."""
+        known = self.of([entry["item"] for entry in entries])
         for entry in entries:
-            fields = self._known[entry["item"]]
+            fields = known[entry["item"]]
             if title := fields.get("title"):
                 entry["title"] = title
             if categories := fields.get("categories"):

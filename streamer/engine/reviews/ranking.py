@@ -1,9 +1,10 @@
 """Ranks an item's reviews for a reader, and finds related items, from the current state."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import get_args
 
-from streamer.choices import EncoderName
+from streamer.choices import EncoderName, SimilarMethod
 from streamer.engine.reviews.doc2vec import load_doc2vec
 from streamer.engine.reviews.remainder import Remainder
 from streamer.engine.reviews.source import StoredReviews
@@ -11,8 +12,12 @@ from streamer.engine.state import State
 from streamer.errors import StreamerError
 from streamer.events import ReviewMethod
 from streamer.events.answers import RelatedItem, Review
+from streamer.events.queries import ListOptions
 from streamer.rank import neighbors
+from streamer.rank.sentences import Labeller
+from streamer.rank.similar import by_paper, similar
 from streamer.reviews import Ranker, StoredVote, StreamEncoder
+from streamer.reviews.related import trust_by_item
 from streamer.store.facts import PostFact, VoteFact
 from streamer.store.store import Change
 from streamer.units import SCALE, iso_or_none
@@ -101,10 +106,20 @@ class ReviewRanking:
             self._last_neighbors = {reader: found}
         return self._last_neighbors[reader]
 
-    def related(self, item: str, reader: str | None, k: int) -> list[RelatedItem]:
+    def related(self, item: str, reader: str | None, k: int) -> list[tuple[str, float]]:
         """The `k` items that this one's reviewers also had, weighted by the reader's trust in them."""
         self._forget_if_rescored()
         return self.ranker.related(item, reader, k)
+
+    def similar(
+        self, item: str, reader: str | None, method: SimilarMethod, query: ListOptions, labeller: Labeller
+    ) -> list[RelatedItem]:
+        _check("method", method, get_args(SimilarMethod))
+        if method == "paper":
+            return by_paper(self._state.index, item, query, partial(self.related, item, reader), labeller)
+        self._forget_if_rescored()
+        trust = trust_by_item(self._source, item, self.ranker.trust(reader))
+        return similar(self._state.index, item, query, reader, trust, labeller)
 
     def use_encoder(self, name: EncoderName) -> None:
         """Compare texts with this encoder from now on. `doc2vec` is read from the state folder."""

@@ -39,6 +39,7 @@ def summary_of(method: str, items: Sequence[Recommendation]) -> bytes:
             entry.get("title"),
             entry.get("categories"),
             entry["source"],
+            entry["reason"],
             *entry["because"].values(),
         )
         for entry in items

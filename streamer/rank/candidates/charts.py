@@ -80,7 +80,11 @@ def _offer_groups(tables: Tables, context: Context, full_trend: int, filters: Fi
 
 @leaf
 def offer_charts(tables: Tables, context: Context, full_trend: int, filters: Filters, best: Rows) -> None:
-    if best[0].score >= 1:
+    if best[0].score >= 1 or filters.needs_evidence:
+        return
+    if len(filters.only):
+        for number in filters.only:
+            _offer_fallback(tables, context, full_trend, filters, number, best)
         return
     if len(filters.groups):
         _offer_groups(tables, context, full_trend, filters, best)

@@ -18,6 +18,9 @@ from streamer.rank.evidence import CANDIDATE, STEP, SUPPORT, Evidence
 
 @leaf
 def _mark_seen(tables: Tables, context: Context, candidates: Rows) -> None:
+    for item in context.history:
+        if slot_of(context, item) != NONE:
+            candidates[slot_of(context, item)].seen = True
     root, left = int64(tables.users[context.user].root), bounds.SEEN
     for block in range(postings.count_blocks(tables.pool, root)):
         for place in postings.block_places(tables.pool, root, block):
@@ -31,7 +34,8 @@ def _mark_seen(tables: Tables, context: Context, candidates: Rows) -> None:
 @inner
 def gather(tables: Tables, context: Context) -> Evidence:
     """A source needs room among the candidates here, and calls `add_candidate`."""
-    present, history = read_present(tables), read_history(tables, context)
+    present = read_present(tables)
+    history = read_history(tables, context, present.day)
     raters, rater_starts = read_raters(tables, context, history, bounds.RATERS_FOR_STEPS)
     neighbors = find_neighbors(tables, context, history)
     fetched, starts = read_neighbors(tables, neighbors)

@@ -12,6 +12,7 @@ BODIES: dict[str, Any] = {
     "/v1/votes": {"user": "user-2", "post": "review-1", "value": 1},
     "/v1/items": {"item": "cafe-1", "title": "Blue Kettle", "categories": ["cafe"], "url": "/places/cafe-1"},
     "/v1/deletions": {"user": "user-1", "post": "review-1"},
+    "/v1/recommendations": {"history": ["cafe-1", "bakery-3"], "k": 3},
     "/v1/score": {"text": "The crust was not good"},
     "/v1/converter": {"training": False},
     "/v1/ranker": {"version": 0},

@@ -16,7 +16,7 @@ from streamer.ingest.validate import refusal
 
 PathId = Annotated[str, Path(min_length=1, max_length=MAX_ID_BYTES)]
 
-_REPEATABLE = ("exclude", "category")
+_REPEATABLE = ("exclude", "category", "exclude_category", "boost")
 
 
 class Parameters(BaseModel):

@@ -7,6 +7,8 @@ from fastapi import Query, Response
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from streamer import events
+from streamer.choices import SimilarMethod
+from streamer.errors import RefusedError
 from streamer.events import Method
 from streamer.events.answers import (
     AnswerLimit,
@@ -15,10 +17,16 @@ from streamer.events.answers import (
     Profile,
     Recommendations,
     Related,
+    RequestedList,
     TextScore,
+    Trending,
 )
 from streamer.events.fields import MAX_ID_BYTES, MAX_K, MAX_TEXT_CHARS, Id
+from streamer.events.queries import ListOptions, ListRequest, UserOptions
+from streamer.folding import fold
 from streamer.ingest import Layout
+from streamer.ingest.decode import in_entry
+from streamer.ingest.names import names_of
 from streamer.text import Term
 from streamer.web.api.answers import json_response
 from streamer.web.api.bodies import JsonBody
@@ -27,11 +35,13 @@ from streamer.web.api.errors import HttpError
 from streamer.web.api.parameters import Parameters, PathId
 from streamer.web.api.routing import ReadyService, api_router
 
+MAX_REQUESTS = 1_000
+
 router = api_router("Answers")
 
 
-class ListQuery(Parameters, events.Query):
-    @field_validator("exclude", "category", mode="before")
+class ListParameters(Parameters, ListOptions):
+    @field_validator("exclude", "category", "exclude_category", mode="before")
     @classmethod
     def _split(cls, values: list[str]) -> list[str]:
         """Commas separate ids, and an id may hold one."""
@@ -43,6 +53,15 @@ class ListQuery(Parameters, events.Query):
     def _one_place(cls, values: list[str]) -> Any:
         """FastAPI takes a pair for a parameter that is repeated."""
         return values[0]
+
+
+class ListQuery(ListParameters, UserOptions):
+    pass
+
+
+class SimilarQuery(ListParameters):
+    reader: Id | None = Field(default=None, description="The user who will read the answer.")
+    method: SimilarMethod = "default"
 
 
 class Weighting(Parameters):
@@ -73,13 +92,48 @@ class ScoredText(TextScore):
     terms: list[Term]
 
 
-_texts = Layout(Text)
+_texts, _requests = Layout(Text), Layout(ListRequest)
+_REQUEST_FIELDS = {name for field in ListRequest.model_fields for name in names_of("", field)}
 
 
 @router.get("/users/{user}/recommendations", response_model=Recommendations, summary="A user's top items")
 async def recommend(service: ReadyService, user: PathId, query: Annotated[ListQuery, Query()]) -> Response:
     """Computed from the current state. A user with no neighbours, or an unknown one, gets a labelled fallback."""
-    return json_response(service.engine.recommend(user, query, limited=True))
+    return json_response(
+        service.engine.recommend(user, events.Query.model_construct(**vars(query)), limited=True)
+    )
+
+
+@router.post(
+    "/recommendations",
+    response_model=RequestedList | list[RequestedList],
+    summary="Lists for users and visitors",
+    **with_body(ListRequest | list[ListRequest]),
+)
+async def recommend_each(service: ReadyService, body: JsonBody) -> Response:
+    """For a request, or an array of up to 1,000. A request may bring a `history` and `candidates`. Stores nothing."""
+    is_array = type(body) is list
+    if is_array and len(body) > MAX_REQUESTS:
+        raise HttpError(413, f"the array is too long: the limit is {MAX_REQUESTS:,} requests")
+    limit = AnswerLimit("send fewer requests at a time, or ask for fewer items")
+    answers: list[Any] = []
+    for record, request in zip(body if is_array else [body], _requests.read_each(body), strict=True):
+        if unknown := [name for name in record if fold(name) not in _REQUEST_FIELDS]:
+            error = RefusedError(
+                f"unknown field {unknown[0][:80]!r}: a request takes {', '.join(ListRequest.model_fields)}"
+            )
+            raise in_entry(len(answers) + 1, error) if is_array else error
+        if answers:
+            await asyncio.sleep(0)
+        answer = service.engine.recommend(request.user, request, limited=True)
+        answers.append(limit.count({"id": request.id, **answer} if request.id else answer))
+    return json_response(answers if is_array else answers[0])
+
+
+@router.get("/trending", response_model=Trending, summary="Trending items")
+async def trending(service: ReadyService, query: Annotated[ListParameters, Query()]) -> Response:
+    """By category and place. Popular items follow, and `source` tells them apart."""
+    return json_response(service.engine.trending(**vars(query)))
 
 
 @router.get("/users/{user}", response_model=Profile, summary="A user's mean and ratings")
@@ -104,10 +158,10 @@ async def predict(
     return json_response(service.engine.predict([(user, query.item)], query.method, query.tie_weight)[0])
 
 
-@router.get("/items/{item}/similar", response_model=Related, summary="Items related to this one")
-async def similar(service: ReadyService, item: PathId, query: Annotated[ReaderQuery, Query()]) -> Response:
-    """With a reader, they are weighted by that reader's trust in reviewers."""
-    return json_response(service.engine.similar(item, query.reader, query.k))
+@router.get("/items/{item}/similar", response_model=Related, summary="Items like this one")
+async def similar(service: ReadyService, item: PathId, query: Annotated[SimilarQuery, Query()]) -> Response:
+    """By their descriptions, and by what people take together. A reader's trust in reviewers weighs in."""
+    return json_response(service.engine.similar(item, **vars(query)))
 
 
 @router.post(
