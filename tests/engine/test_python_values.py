@@ -114,7 +114,7 @@ def test_methods_take_arrays(engine):
 @pytest.mark.parametrize(
     ("call", "said"),
     [
-        (lambda engine: engine.recommend(None), "user is not an id"),
+        (lambda engine: engine.recommend(1.5), "user is not an id"),
         (lambda engine: engine.recommend("u", 5), "query is not a Query"),
         (lambda engine: engine.explain("u", 1.5), "item is not an id"),
         (lambda engine: engine.predict(("ab", "cd")), "pair is not a user and an item"),

@@ -59,7 +59,7 @@ def test_a_value_within_the_rules_is_kept(model, record, field, value):
         (Query, {"method": "magic"}, "method should be"),
         (Query, {"near": "40.7"}, "near is not a latitude"),
         (Query, {"within_km": 5}, "within_km needs near"),
-        (Request, {"id": "r"}, "has no user"),
+        (Request, {"user": "u"}, "has no id"),
     ],
     ids=lambda value: str(value)[:20],
 )

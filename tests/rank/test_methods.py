@@ -65,8 +65,11 @@ def test_the_whole_list_holds_each_unseen_item_once_with_falling_scores(town, me
     assert sorted(items) == sorted({item for _, item in FEEDBACKS if (user, item) not in FEEDBACKS})
     assert scores == sorted(scores, reverse=True)
     predicted = predict(town, [user] * len(items), items, method)
-    assert [row["stars"] for row in rows] == [row["stars"] for row in predicted]
-    assert all(1 <= row["stars"] <= 5 for row in rows)
+    rated = {item for _, item in FEEDBACKS if town.item_map.row(item)["weight"]}
+    assert [row["stars"] for row in rows] == [
+        row["stars"] if row["item"] in rated else None for row in predicted
+    ]
+    assert all(1 <= row["stars"] <= 5 for row in predicted)
 
 
 def test_seen_items_are_listed_on_request(town, method):
@@ -177,7 +180,10 @@ def test_an_explanation_agrees_with_the_list(town, method, rank):
     [row] = recommend(town, USER, Query(method=method, k=1, offset=rank - 1))
     account = json.loads(json.dumps(explain(town, USER, row["item"], Query(method=method))))
     assert (account["rank"], account["listed"]) == (rank, rank <= 10)
-    assert {field: account[field] for field in row} == row
+    assert {field: account[field] for field in row} == row | {
+        "reason": account["reason"],
+        "stars": row["stars"] or account["stars"],
+    }
     assert sum(account["parts"].values()) == pytest.approx(row["score"], abs=1e-5)
     assert sum(voice["share"] > 0 for voice in account["neighbors"]) == row["because"]["neighbors"]
 

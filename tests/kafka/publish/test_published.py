@@ -6,7 +6,10 @@ from streamer.kafka.publish.published import Partition, summary_of
 
 def listed(*items):
     because = {"items": [], "neighbors": 0, "friends": 0}
-    return [{"item": item, "score": 1, "stars": 4, "source": "popular", "because": because} for item in items]
+    return [
+        {"item": item, "score": 1, "stars": 4, "reason": "Popular", "source": "popular", "because": because}
+        for item in items
+    ]
 
 
 def record(items, headers=()):
