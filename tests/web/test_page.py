@@ -58,6 +58,7 @@ def test_a_user_has_a_history_and_a_list_whose_reasons_link_and_back_returns_to_
     expect(listed).to_have_text(titles(entries))
     behind = {town.catalogue[item].title for item in entries[0]["because"]["items"]}
     assert behind and set(page.locator("#list .reason").first.locator("a").all_inner_texts()) == behind
+    expect(page.locator("#list .reason").first).to_contain_text(entries[0]["reason"])
     newest = town.get(f"/v1/users/{user}")["ratings"][0]["item"]
     expect(page.locator("#history")).to_contain_text(town.catalogue[newest].title)
 

@@ -11,9 +11,9 @@ from streamer.web.page.routing import PageQuery
 _ROWS = 6
 
 
-async def overview(service: Service, _: PageQuery) -> dict[str, Any]:
+async def overview(service: Service, query: PageQuery) -> dict[str, Any]:
     engine, metrics = service.engine, service.metrics
-    users, items = engine.busiest(_ROWS)
+    users, _ = engine.busiest(_ROWS)
     return {
         "status": engine.status(),
         "ready": service.ready,
@@ -24,5 +24,5 @@ async def overview(service: Service, _: PageQuery) -> dict[str, Any]:
         "least_posts": MIN_POSTS,
         "refusals": metrics.refusals.newest(8),
         "users": [engine.profile(user, limit=0) for user in users],
-        "items": await records(engine, items),
+        "items": await records(engine, [entry["item"] for entry in engine.trending(_ROWS)["items"]]),
     }
