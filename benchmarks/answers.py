@@ -26,6 +26,7 @@ from streamer.evaluate.product import deploy
 from streamer.evaluate.splits import leave_last_out
 from streamer.events import Query
 from streamer.store.facts import PostFact
+from streamer.units import DAY, SCALE, SECOND
 
 PLAN = replace(Plan(), fits_ranker=False)
 SAMPLE = 2_000
@@ -76,6 +77,11 @@ def visitors(toys: Data) -> None:
         judge("stored, with their stars and dates", user, user, Query())
         judge("trending", user, "", Query(exclude=items))
         own, feedback = live.index.feedback_of(user)
+        likes = feedback.copy()
+        likes["stars"] = 5 * SCALE
+        likes["time"] = likes["last"] = cut - DAY - np.arange(len(own)) * 60 * SECOND
+        live.index.put([user] * len(own), own, likes)
+        judge("stored, as likes of just now", user, user, Query())
         live.index.put([user] * len(own), own, np.zeros_like(feedback))  # or they are their own neighbour
         judge("a visitor with that history", user, "", Query(history=items))
         live.index.put([user] * len(own), own, feedback)

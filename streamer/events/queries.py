@@ -1,11 +1,20 @@
 """What a consumer can ask of a recommendation, over HTTP, Kafka and Python alike."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    WithJsonSchema,
+    WrapValidator,
+    model_validator,
+)
 
 from streamer.choices import Method
-from streamer.events.fields import MAX_K, Id, Latitude, Longitude, Text
+from streamer.events.fields import MAX_ID_BYTES, MAX_K, Id, Latitude, Longitude, Text
 from streamer.events.values import plain
 
 MAX_OFFSET = 10_000
@@ -17,6 +26,19 @@ MAX_FACTOR = 100
 
 def _several(value: Any) -> Any:
     return [value] if isinstance(value := plain(value), str | int) else value
+
+
+def _few_ids(value: Any, validate: Callable[[Any], tuple[str, ...]]) -> tuple[str, ...]:
+    """Short ASCII strings are checked all at once, which is several times quicker."""
+    is_plain = (
+        type(value) is list
+        and len(value) <= MAX_K
+        and set(map(type, value)) == {str}
+        and max(map(len, value)) <= MAX_ID_BYTES
+        and "".join(value).isascii()
+        and all(map(str.strip, value))
+    )
+    return tuple(value) if is_plain else validate(_several(value))
 
 
 def _pair(value: Any) -> Any:
@@ -38,7 +60,7 @@ def _factors(value: Any) -> Any:
 
 SearchText = Annotated[str, Field(max_length=MAX_SEARCH_CHARS, description="What was typed so far.")]
 Ids = Annotated[tuple[Id, ...], Field(max_length=10_000), BeforeValidator(_several)]
-FewIds = Annotated[tuple[Id, ...], Field(max_length=MAX_K), BeforeValidator(_several)]
+FewIds = Annotated[tuple[Id, ...], Field(max_length=MAX_K), WrapValidator(_few_ids)]
 Boosts = Annotated[
     tuple[tuple[Id, Annotated[float, Field(ge=1 / MAX_FACTOR, le=MAX_FACTOR)]], ...],
     Field(max_length=MAX_BOOSTS),

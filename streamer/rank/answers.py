@@ -111,19 +111,19 @@ def _reorder(
     index: Index, user: str, query: Query, weights: Weights, labeller: Labeller
 ) -> list[Recommendation]:
     """The caller's candidates. Those of which nothing is known come last, in the order given."""
-    filters, left_out = (
-        filters_of(index, query),
-        {*query.exclude, *(() if query.include_seen else query.history)},
-    )
-    items = [item for item in dict.fromkeys(query.candidates or ()) if item not in left_out]
+    filters, items = filters_of(index, query), query.candidates or ()
     numbers = index.item_map.find(items)
     outcomes = check_each(index.settled(), filters, index.user_map.number(user), numbers)
     rows = np.zeros(0, LISTED)
     if len(only := np.sort(numbers[outcomes == PASSES])):
+        only = only[np.append(True, only[1:] != only[:-1])]
         rows, _ = _rows(index, user, query, weights, filters._replace(only=only))
-    last = np.flatnonzero(outcomes == UNKNOWN_ITEM)[: query.offset + query.k - len(rows)]
-    unknown = [_unknown(items[place]) for place in last[max(query.offset - len(rows), 0) :].tolist()]
-    return _entries(index, rows[query.offset :], query, labeller) + unknown
+    left_out = {*query.exclude, *(() if query.include_seen else query.history)}
+    unknown = dict.fromkeys(items[place] for place in np.flatnonzero(outcomes == UNKNOWN_ITEM).tolist())
+    last = [item for item in unknown if item not in left_out][: query.offset + query.k - len(rows)]
+    return _entries(index, rows[query.offset :], query, labeller) + [
+        _unknown(item) for item in last[max(query.offset - len(rows), 0) :]
+    ]
 
 
 def recommend(

@@ -203,5 +203,5 @@ def test_items_in_lists_carry_their_title_and_categories_when_known(engine):
         assert (by_item["k1"]["title"], by_item["k1"]["categories"]) == ("Blue Kettle", ["Kitchen"])
         assert not by_item["bare"].keys() & {"title", "categories"}
     engine.add([Item(item="k1", title="Red Kettle", categories=[]), Item(item="bare", title="Pot")])
-    labels = {entry["title"]: entry.get("categories") for entry in engine.recommend("v")["items"]}
+    labels = {entry["title"]: entry.get("categories") for entry in engine.recommend("v", k=2)["items"]}
     assert labels == {"Red Kettle": None, "Pot": None}

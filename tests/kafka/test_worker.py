@@ -120,10 +120,12 @@ def test_a_dead_letter_can_be_fixed_and_sent_again_and_twice_changes_nothing(top
 def test_a_request_gets_its_answer_or_its_error_and_one_with_no_id_is_dead_lettered(topics, worker):
     worker.post("/v1/posts", [{"user": "critic", "item": item, "text": "lovely"} for item in "xy"])
     asked = {"user": "reader", "k": 1, "exclude": ["y"], "reviews": 1, "category": []}
+    visitor = {"id": "3", "history": ["x"], "candidates": ["unknown", "y"]}
     topics.produce(
-        "requests", [asked | {"id": 1}, {"id": "2", "user": "u", "k": 5000}, {"user": "anonymous"}]
+        "requests", [asked | {"id": 1}, {"id": "2", "user": "u", "k": 5000}, {"user": "anonymous"}, visitor]
     )
-    answers = eventually(lambda: len(found := topics.latest("responses")) == 2 and found)
+    answers = eventually(lambda: len(found := topics.latest("responses")) == 3 and found)
+    assert [entry["item"] for entry in answers["3"]["items"]] == ["y", "unknown"]
     assert answers["1"]["items"] == worker.items("reader", k=1, exclude="y", reviews=1)
     assert answers["1"]["items"][0]["source"] != "neighbors" and answers["1"]["items"][0]["reviews"]
     assert set(answers["2"]) == {"id", "error"} and answers["2"]["error"].startswith("k should be")

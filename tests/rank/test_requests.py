@@ -154,6 +154,7 @@ def test_a_category_is_boosted_or_left_out_in_any_letter_case(town):
     [
         ({"history": ["a"] * 1001}, "history"),
         ({"candidates": ["a"] * 1001}, "candidates"),
+        ({"candidates": ["a", " "]}, "empty id"),
         ({"history": ["a"], "method": "paper"}, "default method"),
         ({"boost": "cafe"}, "Kitchen:2"),
         ({"boost": {"cafe": 101}}, "boost"),
