@@ -7,7 +7,7 @@ of the others has views or carts, so a generated shop stands in for those.
 """
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -28,8 +28,8 @@ from streamer.units import DAY
 
 DATED = ("Instruments", "TripAdvisor", "Toys")
 UNDATED = ("Ciao", "Epinions", "FilmTrust", "Singapore", "Singapore with places")
-EXAMPLES = 2_500
-"""From each set in each way, so that none outweighs the others."""
+EXAMPLES = 2_000
+"""From each set, so that none outweighs the others. Dated sets are fewer and more usual, and count twice."""
 PURCHASES_PER_ACTION = {"view": 0.04, "click": 0.08, "save": 0.15, "cart": 0.3}
 
 
@@ -50,19 +50,21 @@ def generated_shop() -> Data:
                     yield done(action=action, item=item, id=f"{action} {time}", time=time)
 
     return replace(
-        data, posts=[action for post in data.posts[::2] for action in actions(post)], interactions=[]
+        data, posts=[action for post in data.posts[::4] for action in actions(post)], interactions=[]
     )
 
 
 def examples_from(data: Data, dated: bool) -> list[Example]:
-    """Dated sets also give examples by hiding, so that the weights suit a backfill whose order is all that it has."""
+    """Dated sets also give examples by hiding, so that the weights lean less on the present."""
     random = np.random.default_rng(0)
     past = partial(past_of, [scored(data.posts, Scorer().score)], data.interactions, data.items)
-    chosen = []
-    for examples in [examples_of(past()), *([by_hiding(past(), random)] if dated else [])]:
+
+    def some(examples: Iterable[Example], count: int) -> list[Example]:
         usable = [example for example in examples if len(example.targets)]
-        chosen += [usable[at] for at in random.permutation(len(usable))[:EXAMPLES]]
-    return chosen
+        return [usable[at] for at in random.permutation(len(usable))[:count]]
+
+    chosen = some(examples_of(past()), EXAMPLES)
+    return 2 * chosen + some(by_hiding(past(), random, 2 * EXAMPLES), EXAMPLES // 3) if dated else chosen
 
 
 def fitter(data: Callable[[str], Data]) -> Callable[[str], bytes]:
@@ -79,7 +81,7 @@ def fitter(data: Callable[[str], Data]) -> Callable[[str], bytes]:
         start = blank.copy()
         start[1:] = np.random.default_rng(0).normal(0, 0.15, start[1:].shape)
         pooled = [example for name in names for example in examples(name)]
-        return model.to_bytes(fit(pooled, start, Schedule(steps=4_000, rate=0.02, pull=6), blank))
+        return model.to_bytes(fit(pooled, start, Schedule(steps=2_500, rate=0.02, pull=6), blank))
 
     return without
 

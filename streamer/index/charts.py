@@ -12,9 +12,9 @@ import numpy as np
 
 from streamer.index import content, postings
 from streamer.index.compiling import Row, Rows, entry, hot, inner, int64, leaf
-from streamer.index.feedback import day_of, is_dated, is_verdict, short_day, visits_of
+from streamer.index.feedback import day_of, is_dated, is_silent, is_verdict, short_day, visits_of
 from streamer.index.liking import BROWSING, liking
-from streamer.index.tables import LIKE_COUNTS, Tables, mark_stale
+from streamer.index.tables import USER_COUNTS, Tables, mark_stale
 
 TREND_DAYS = 14.0
 LEAST_QUORUM, MOST_QUORUM, PAIRS_PER_QUORUM = 3, 6, 250
@@ -37,30 +37,30 @@ class Present(NamedTuple):
 
 @hot
 def _users(posting: Row) -> float:
-    """How many users a posting counts as. Browsing is part of one, and only a dated like is any."""
+    """How many users a posting counts as. Browsing is part of one, and what is undated or unread is none."""
     opinion = int64(posting.value)
-    if not is_dated(posting.key) or liking(opinion) <= 0:
+    if not is_dated(posting.key) or is_silent(opinion):
         return 0.0
     return 1.0 if is_verdict(opinion) or visits_of(opinion) else BROWSING
 
 
 @leaf
-def _day_of_count(newest: Rows, count: int) -> float:
-    """The day since which `count` users have liked an item, or 0."""
+def _quorum_day(newest: Rows, quorum: int) -> float:
+    """The day since which `quorum` users have liked an item, or 0."""
     users = 0.0
     for posting in newest:
-        users += _users(posting)
-        if users >= count:
+        users += _users(posting) * (liking(int64(posting.value)) > 0)
+        if users >= quorum:
             return day_of(posting.key)
     return 0.0
 
 
 @leaf
 def _set_days(pool: Rows, item: Row, newest: Rows) -> None:
-    users, reached, days = 0.0, 0, item.like_days
+    users, reached, days = 0.0, 0, item.user_days
     for posting in newest:
         users += _users(posting)
-        if reached < len(days) and users >= LIKE_COUNTS[reached]:
+        if reached < len(days) and users >= USER_COUNTS[reached]:
             days[reached], reached = short_day(day_of(posting.key)), reached + 1
     for place in range(reached, len(days)):
         days[place] = short_day(0.0)
@@ -114,7 +114,7 @@ def settle(tables: Tables) -> bool:
             postings.sort_newest_first(fetched[:count])
         _set_days(pool, item, fetched[:count])
         newest = fetched[: min(count, TREND_SAMPLE)]
-        item.day = _day_of_count(newest, totals.quorum)
+        item.day = _quorum_day(newest, totals.quorum)
         trend = _trend(newest, item.day, item.size) if item.day else 0
         popularity = 2 + item.likes if item.size else int(item.described)
         totals.trending = postings.move(pool, id_bytes, totals.trending, number, item.trend, trend)

@@ -9,7 +9,7 @@ from streamer.index.feedback import FEEDBACK
 from streamer.index.ids import IdBytes
 
 TERMS_PER_ITEM = 32
-LIKE_COUNTS = (1, 2, 3, 4, 6, 9, 14, 22, 36, 60)
+USER_COUNTS = (1, 2, 3, 4, 6, 9, 14, 22, 36, 60)
 
 # What a query reads of every row that it meets is in the first 32 bytes, which `prefetch` loads.
 _SIDE = [
@@ -45,7 +45,7 @@ ITEM = np.dtype(
         ("likes", "i8"),  # Σ positive liking, in thousandths
         ("trend", "i8"),  # the key in the trending chart; 0 if not in it
         ("first_day", "f4"),  # of its oldest posting, as `short_day` gives it
-        ("like_days", "f4", len(LIKE_COUNTS)),  # since which it has had each of LIKE_COUNTS
+        ("user_days", "f4", len(USER_COUNTS)),  # since which it has had each of USER_COUNTS
         (
             "popularity",
             "i8",

@@ -53,7 +53,8 @@ STEP = np.dtype(
         ("own", "i2"),  # a place in the history
         ("distance", "i1"),  # how many items later the rater came to the candidate; negative if earlier
         ("browsed", "?"),
-        ("weight", "f4"),
+        ("interest", "f4"),
+        ("weight", "f4"),  # the same, or 0 unless the rater liked the candidate
         ("gap", "f4"),  # the days between the two
         ("day", "f4"),
     ],

@@ -45,7 +45,7 @@ def _next_word(data: bytes, at: int) -> tuple[int, int, int]:
 
 
 @entry
-def _choose_terms(data: bytes, out: np.ndarray) -> None:
+def _choose_terms(data: bytes, is_title: bool, out: np.ndarray) -> None:
     places, at = np.zeros(_SLOTS, np.int16), 0
     terms, worths = np.zeros(_SLOTS, np.int64), np.zeros(_SLOTS, np.int64)
     slots = np.zeros(_SLOTS, np.int64)
@@ -61,6 +61,7 @@ def _choose_terms(data: bytes, out: np.ndarray) -> None:
                 places[slot], terms[count], worths[count], slots[count] = count, term, 1, slot
             worths[places[slot]] += worth
             term, worth, at = _next_word(data, at)
+        worths[1] += 100 * is_title
         for column in range(min(count, len(row))):
             best, most = 0, 0
             for place in range(1, count + 1):
@@ -71,13 +72,15 @@ def _choose_terms(data: bytes, out: np.ndarray) -> None:
             places[slots[place]] = 0
 
 
-def terms_of(texts: Sequence[str], width: int) -> np.ndarray:
+def terms_of(texts: Sequence[str], width: int, is_title: bool = False) -> np.ndarray:
     """A row for each text: its `width` most telling terms, then zeros. Only the start of a long text is read.
+
+    A title's first word, which is often a brand or a series, always comes first.
 
     >>> long, short = terms_of(["It is a hotel near the Louvre", "louvre"], 2).tolist()
     >>> long[0] == short[0], short[1]
     (True, 0)
     """
     out = np.zeros((len(texts), width), np.int64)
-    _choose_terms(encode([text[:_CHARACTERS] for text in texts]), out)
+    _choose_terms(encode([text[:_CHARACTERS] for text in texts]), is_title, out)
     return out

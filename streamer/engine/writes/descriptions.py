@@ -18,7 +18,7 @@ def _terms(field: str, values: Sequence[str | tuple[str, ...]]) -> np.ndarray:
     """A category is one term. Of many, the last are kept, as paths end in the narrowest."""
     first, end = FIELDS[field]
     if field != "categories":
-        return terms_of(list(map(str, values)), end - first)
+        return terms_of(list(map(str, values)), end - first, field == "title")
     terms = np.zeros((len(values), end - first), np.int64)
     for row, names in zip(terms, values, strict=True):
         last = names[first - end :]

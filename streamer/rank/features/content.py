@@ -13,7 +13,7 @@ from streamer.rank.filters import EARTH_KM
 
 CONTENT = (
     *("words", "recent_words", "last_words", "categories", "recent_categories", "last_categories"),
-    *("nearest", "last_squared", "rarest", "length"),
+    *("nearest", "last_squared", "rarest", "length", "brand", "narrowest", "shared"),
 )
 PLACE = ("street", "district", "last")
 _PLACES = 20
@@ -43,6 +43,11 @@ def fill_content(tables: Tables, evidence: Evidence, items: np.ndarray, out: np.
                     out[first + 1, at] += weight * row.recent
                     out[first + 2, at] += weight * row.last
                     rarest = max(rarest, np.float32(row.recent / tables.term_lists[row.term].size))
+                    if place == 0:
+                        out[10, at] = row.recent * rare / 4
+                    if CATEGORIES <= place < DESCRIPTION:
+                        out[11, at] = max(out[11, at], row.recent * rare / 4)
+                    out[12, at] += row.last > 0 and place < CATEGORIES
                     while owners:
                         by_own[trailing_zeros(owners)] += weight * row.most
                         owners &= owners - 1

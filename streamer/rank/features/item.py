@@ -7,7 +7,7 @@ import numpy as np
 from streamer.index.charts import TREND_UNIT, is_trending
 from streamer.index.compiling import hot, leaf, prefetch, rough_log2
 from streamer.index.feedback import short_day
-from streamer.index.tables import LIKE_COUNTS, Tables
+from streamer.index.tables import USER_COUNTS, Tables
 from streamer.rank.evidence import Evidence
 from streamer.units import SCALE
 
@@ -35,16 +35,16 @@ def fill_trending(tables: Tables, evidence: Evidence, items: np.ndarray, out: np
         item = tables.items[items[at]]
         if is_trending(present.trend, item.trend):
             out[0, at] = math.exp(min(item.trend - present.trend, 0) / TREND_UNIT)
-        for place, day in enumerate(item.like_days):
+        for place, day in enumerate(item.user_days):
             if day < _UNDATED:
                 break
-            likes, age = (
-                np.float32(LIKE_COUNTS[place] - (LIKE_COUNTS[place - 1] if place else 0)),
+            users, age = (
+                np.float32(USER_COUNTS[place] - (USER_COUNTS[place - 1] if place else 0)),
                 np.float32(_age(now, day)),
             )
             for span in range(len(_HEAT_DAYS)):
-                out[1 + span, at] += likes / (1 + age * np.float32(1 / _HEAT_DAYS[span])) ** 2
-            out[5, at] += likes / (1 + abs(then - day) / 30) ** 2
+                out[1 + span, at] += users / (1 + age * np.float32(1 / _HEAT_DAYS[span])) ** 2
+            out[5, at] += users / (1 + abs(then - day) / 30) ** 2
         if item.first_day > _UNDATED:
             out[6, at] = 30 / (30 + _age(now, item.first_day))
             out[7, at] = item.size / (10 + _age(now, item.first_day))

@@ -24,13 +24,13 @@ def fill_together(evidence: Evidence, steps: Rows, out: np.ndarray) -> None:
     )
     for step in steps:
         at, own = np.uint64(step.slot), history[step.own]
-        out[_FROM + own.action, at] += step.weight
+        out[_FROM + own.action, at] += step.interest
         if own.weight == 0:
             continue
-        weight = step.weight * np.float32(own.weight)
+        weight = step.interest * np.float32(own.weight)
         recent, near = weight / np.float32(1 + step.own), weight / np.float32(abs(step.distance))
         is_after, is_last = step.distance > 0, step.own == 0
-        out[0, at] += weight
+        out[0, at] += step.weight * np.float32(own.weight)
         out[1, at] += 1
         out[2, at] += previous[at] != step.own
         out[3, at] += recent

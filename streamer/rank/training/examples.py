@@ -5,7 +5,7 @@ usable dates has no past, and there a part of some users' histories is hidden in
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,7 +24,9 @@ EVENT = np.dtype([("user", "i4"), ("item", "i4"), ("time", "i8"), ("feedback", F
 """A pair's whole feedback as it stood after one post or check-in."""
 
 LEAST_TARGETS = 1_000
-MOST_EXAMPLES = 24_000
+MOST_EXAMPLES = 40_000
+MOST_USABLE = 10_000
+"""Examples whose shortlist holds a target. Each takes about 40 KB."""
 HELD_OUT = 0.2
 
 _LIKED = 0.4
@@ -124,7 +126,7 @@ def _part_to_hide(own: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return own[random.permutation(len(own))[min(kept, len(own) - 1) :]]
 
 
-def by_hiding(past: Past, random: np.random.Generator, most: int = MOST_EXAMPLES // 2) -> Iterator[Example]:
+def by_hiding(past: Past, random: np.random.Generator, most: int = 12_000) -> Iterator[Example]:
     """In each round some users hide a part of their history. Whole users are held out."""
     index, events, targets = past.index, past.events, _targets(past.events)
     _put(index, events)
@@ -150,6 +152,20 @@ def by_hiding(past: Past, random: np.random.Generator, most: int = MOST_EXAMPLES
         _put(index, removed)
 
 
+def _thinned(examples: Iterable[Example]) -> list[Example]:
+    """Every one, or every second, fourth and so on, so that at most MOST_USABLE are held."""
+    kept: list[Example] = []
+    stride, usable = 1, 0
+    for number, example in enumerate(examples):
+        if number % stride == 0:
+            kept.append(example)
+            usable += bool(len(example.targets))
+        if usable > MOST_USABLE:
+            kept, stride = kept[::2], 2 * stride
+            usable = sum(bool(len(each.targets)) for each in kept)
+    return kept
+
+
 def examples_of(past: Past, seed: int = 0) -> list[Example]:
     """From the later half of the dated events, if those are enough. This uses up `past`."""
     events, random = past.events, np.random.default_rng(seed)
@@ -158,8 +174,8 @@ def examples_of(past: Past, seed: int = 0) -> list[Example]:
     _, days, sizes = np.unique(times // DAY, return_inverse=True, return_counts=True)
     timed = targets[(times != UNDATED) & (sizes[days] <= _BULK_SHARE * np.count_nonzero(times != UNDATED))]
     if len(timed) < LEAST_TARGETS:
-        return list(by_hiding(past, random)) if len(targets) else []
+        return _thinned(by_hiding(past, random)) if len(targets) else []
     later = timed[len(timed) // 2 :]
     places, starts = _groups(later, events["user"][later], events["time"][later])
     chosen = np.sort(random.permutation(len(starts) - 1)[:MOST_EXAMPLES])
-    return list(in_time(past, [places[starts[group] : starts[group + 1]] for group in chosen]))
+    return _thinned(in_time(past, [places[starts[group] : starts[group + 1]] for group in chosen]))

@@ -20,7 +20,7 @@ class Schedule(NamedTuple):
 
     steps: int = 1_200
     rate: float = 0.01
-    pull: float = 5.0
+    pull: float = 8.0
 
 
 _FURTHER = Schedule(steps=400, rate=0.004)
