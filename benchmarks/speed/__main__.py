@@ -17,6 +17,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.speed import commands, local, streaming
+from benchmarks.speed.fitting import ranker_fit
 from benchmarks.speed.hostile import hostile
 from benchmarks.speed.measuring import Peers
 from benchmarks.speed.search import search
@@ -34,6 +35,7 @@ PARTS = (
     "search",
     "import",
     "top",
+    "fit",
     "commands",
     "hostile",
     "ingest",
@@ -46,11 +48,13 @@ MILLION = 1_000_000
 
 def without_broker(workload, parts, peers, scratch):
     folder = scratch / "local"
-    if parts & {"import", "top", "commands", "hostile"}:
+    if parts & {"import", "top", "fit", "commands", "hostile"}:
         local.file_import(workload, folder, "import" in parts and peers)
     if "top" in parts:
         local.restart(workload, folder)
         local.top_ten(workload, folder, peers)
+    if "fit" in parts:
+        ranker_fit(workload, folder)
     if "commands" in parts and workload.size <= MILLION:
         commands.commands(workload, folder)
         commands.routes(workload, folder)
@@ -89,7 +93,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     parts = set(arguments.only)
-    warm_up()
+    warm_up(training=True)
     gc.set_threshold(1_000_000)  # a pause of the load generator would count as the server's
     if "text" in parts:
         subprocess.run([sys.executable, ROOT / "benchmarks/text.py", arguments.data], check=True)

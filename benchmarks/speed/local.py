@@ -29,6 +29,8 @@ def file_import(workload, folder, peers):
         peer = peers("pandas_vader", path)
         report("pandas and VADER", peer, "posts/s", f"{rate / peer:.1f} times slower")
     path.unlink()
+    workload.write_items(path := folder.with_suffix(".jsonl"))
+    streamer("import", path, "--data", folder, timeout=7200)
 
 
 def restart(workload, folder):

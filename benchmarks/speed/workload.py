@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+from itertools import cycle
 
 import numpy as np
 
@@ -21,6 +22,8 @@ class Workload:
             data / "amazon-instruments/reviews.csv.gz", "rt", encoding="utf-8", newline=""
         ) as file:
             reviews = [row for row in csv.DictReader(file) if row["reviewText"].strip()]
+        with gzip.open(data / "amazon-toys/items.jsonl.gz", "rt", encoding="utf-8") as file:
+            self._descriptions = list(map(json.loads, file))
         self.texts = [row["reviewText"] for row in reviews]
         self._quoted = [json.dumps(text).encode() for text in self.texts]
         self.size, self.user_count, self.item_count = size, size // 10, size // 20
@@ -59,6 +62,12 @@ class Workload:
             writer.writerow(["user", "item", "text", "stars", "time"])
             for user, item, review, stars, time in self.rows(last=last):
                 writer.writerow([f"u{user}", f"i{item}", self.texts[review], stars, time])
+
+    def write_items(self, path):
+        """Real titles and categories, used again and again."""
+        with path.open("w", encoding="utf-8") as file:
+            for item, description in zip(range(self.item_count), cycle(self._descriptions)):
+                print(json.dumps(description | {"item": f"i{item}"}), file=file)
 
     def some_users(self, count):
         """Drawn evenly from those who have a post."""
