@@ -284,6 +284,7 @@ def test_on_a_kafka_worker_the_pages_show_lag_and_posts_and_take_votes(request, 
         page.get_by_role("link", name="Overview").click()
         page.mouse.move(0, 0)
         expect(page.locator("#events")).to_contain_text("1 refused")
+        expect(page.locator("#refusals li")).to_contain_text(f"{topics.prefix}posts")
         expect(page.locator("#lag .figure")).to_have_text("0")
         expect(page.locator("#published .figure")).to_have_text(re.compile(r"[\d.]+ [µm]?s"))
         worker.stop()

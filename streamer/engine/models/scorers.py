@@ -43,7 +43,7 @@ def checked(facts: Iterable[Fact]) -> Iterator[Fact]:
             try:
                 scorers.update([fact])
                 for versions in scorers.versions, scorers.ranker_versions:
-                    versions.history(), versions.examples_at_last_training
+                    versions.history(), versions.examples_at_last_training, versions.beaten_by_start
                 if fact.name.startswith(f"{_RANKER}weights/") and not model.is_outdated(fact.data):
                     model.from_bytes(fact.data)
                 if fact.name.startswith("weights/") and not is_outdated(fact.data):

@@ -47,6 +47,11 @@ class Versions:
         return int(self._value("examples_at_last_training", "0"))
 
     @property
+    def beaten_by_start(self) -> dict[str, Any] | None:
+        """What is known of the last fit that lost to the starting point, and so measured it."""
+        return json.loads(self._value("beaten_by_start", "null"))
+
+    @property
     def outdated(self) -> bool:
         """Whether the chosen weights are an earlier release's. The starting point stands in until a new fit."""
         return self._is_outdated(self._weights(self.chosen))
@@ -83,6 +88,8 @@ class Versions:
     def after_training(self, examples: int, weights: bytes | None, about: dict[str, Any]) -> list[ScorerFact]:
         """The attempt itself, so that no worker repeats it, and the new weights if they won."""
         facts = [part(self._prefix + "examples_at_last_training", examples)]
+        if not weights and (not self.chosen or self.outdated):
+            facts.append(part(self._prefix + "beaten_by_start", json.dumps(about)))
         if weights:
             version = max(self.history(), default=0) + 1
             facts.append(part(f"{self._prefix}weights/{version}", json.dumps(about), weights))

@@ -38,6 +38,7 @@ class PredictionAgent:
                     asked[responses[-1][0]] = record
                 except RefusedError as error:
                     outcome = "refused"
+                    self._service.metrics.refusals.add(record.topic, error)
                     if request_id := _id_in(parsed):
                         responses.append(_failure(request_id, str(error)))
                         asked[responses[-1][0]] = record

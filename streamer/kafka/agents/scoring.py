@@ -154,6 +154,8 @@ class ScoringAgent:
                 await self._check_topic(record.topic)
                 self._unchecked.discard(record.topic)
         await send_dead_letters(self._sender, refused)
+        for record, error in refused:
+            self._service.metrics.refusals.add(record.topic, error)
         for topic, scored in results:
             self._count(topic, scored)
 

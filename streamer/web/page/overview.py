@@ -16,6 +16,9 @@ async def overview(service: Service, query: PageQuery) -> dict[str, Any]:
     users, _ = engine.busiest(_ROWS)
     return {
         "status": engine.status(),
+        "beaten": {
+            each.versions.model: each.versions.beaten_by_start for each in (engine.converter, engine.ranker)
+        },
         "ready": service.ready,
         "stalled": service.stalled(),
         "broker_down": any(not sample.value for sample in samples_of(metrics.broker_up)),
