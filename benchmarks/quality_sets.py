@@ -73,7 +73,7 @@ def in_published_order(folder: Path, toys: Data) -> Data:
 
 
 def only_ordered(data: Data) -> Data:
-    """As published sequences are: each user's posts a second apart on one day, with equal times shuffled."""
+    """As published sequences are: each user's posts a second apart within an hour, with equal times shuffled."""
     counts: Counter[str] = Counter()
     shuffled = [data.posts[at] for at in np.random.default_rng(0).permutation(len(data.posts))]
     posts = []

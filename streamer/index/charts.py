@@ -37,9 +37,9 @@ class Present(NamedTuple):
 
 @hot
 def _users(posting: Row) -> float:
-    """How many users a posting counts as. Browsing is part of one, and what is undated or unread is none."""
+    """How many users a posting counts as. Browsing is part of one. A dislike, or what is undated or unread, is 0."""
     opinion = int64(posting.value)
-    if not is_dated(posting.key) or is_silent(opinion):
+    if not is_dated(posting.key) or is_silent(opinion) or liking(opinion) < 0:
         return 0.0
     return 1.0 if is_verdict(opinion) or visits_of(opinion) else BROWSING
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from streamer.index import postings
 from streamer.index.compiling import Rows, entry, hot, int64, leaf, prefetch, rough_log2
-from streamer.index.feedback import KEYWORDS, SALT_BITS, keyword
+from streamer.index.feedback import KEYWORDS, SALT_BITS, is_rating, keyword
+from streamer.index.liking import liking
 from streamer.index.tables import TERMS_PER_ITEM, Tables, mark_stale
 from streamer.index.writes import find_pair, prefetch_pair
 
@@ -92,10 +93,14 @@ def _copy_given(tables: Tables, item: int, out: np.ndarray) -> None:
 @leaf
 def _add_keywords(tables: Tables, item: int, raters: Rows, workspace: np.ndarray) -> None:
     """The keywords that most of these raters' reviews use, each weighted by the root of that number."""
-    terms, uses, count = workspace[TERMS_PER_ITEM::2], workspace[TERMS_PER_ITEM + 1 :: 2], 0
-    for rater in raters:
+    terms, uses, count, read = workspace[TERMS_PER_ITEM::2], workspace[TERMS_PER_ITEM + 1 :: 2], 0, 0
+    for rater in raters[:REVIEWS]:
         prefetch_pair(tables.pairs, tables.buckets, int64(rater.other), item)
     for rater in raters:
+        # A complaint's words would put the item forward.
+        if read == REVIEWS or not is_rating(int64(rater.value)) or liking(int64(rater.value)) < 0:
+            continue
+        read += 1
         keywords = tables.pairs[
             find_pair(tables.pairs, tables.buckets, int64(rater.other), item)
         ].feedback.keywords
@@ -121,7 +126,7 @@ def settle_terms(tables: Tables, item: int, newest: Rows, workspace: np.ndarray)
     """Bring an item's terms up to date with its newest postings."""
     _copy_given(tables, item, workspace)
     if tables.items[item].texts and not tables.items[item].described:
-        _add_keywords(tables, item, newest[:REVIEWS], workspace)
+        _add_keywords(tables, item, newest, workspace)
     _replace(tables, item, workspace)
 
 

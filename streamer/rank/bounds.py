@@ -16,7 +16,7 @@ RATERS_FOR_STEPS = 120, 16
 REACH = 5
 """How many items on either side of the shared one, in a rater's own history."""
 
-ITEMS_FOR_CONTENT = 10
+ITEMS_FOR_CONTENT, BROWSED_FOR_CONTENT = 10, 5
 TERMS = 12
 ITEMS_PER_TERM = 50
 

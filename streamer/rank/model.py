@@ -27,8 +27,12 @@ def to_bytes(weights: np.ndarray) -> bytes:
 
 
 def is_outdated(data: bytes) -> bool:
-    """Whether stored weights expect other features than this release computes."""
-    return bool(data) and msgspec.msgpack.decode(data, type=_Stored).features != FEATURES
+    """Whether stored weights expect other features, or another network, than this release has."""
+    stored = msgspec.msgpack.decode(data, type=_Stored) if data else None
+    return stored is not None and (stored.features, len(stored.weights)) != (
+        FEATURES,
+        4 * SHAPE[0] * SHAPE[1],
+    )
 
 
 def from_bytes(data: bytes | None) -> np.ndarray:

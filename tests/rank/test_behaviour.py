@@ -348,3 +348,26 @@ def test_an_item_that_most_raters_disliked_stays_below_the_shortlist(engine):
     posts = crowd("diner", 30, stars=1) + crowd("trattoria", 2, stars=5)
     engine.add(with_a_shared_like([*posts, *(Post(user=f"fan{n}", item="diner", stars=5) for n in range(9))]))
     assert listed(engine, "ann") == ["trattoria", "diner"]
+
+
+def test_views_leave_a_rated_items_words_in_what_is_read(engine):
+    engine.add([Item(item="old", title="Copper kettle"), Item(item="new", title="Steel kettle")])
+    engine.add([Post(user="ann", item="old", stars=5, time=PAST)])
+    for n in range(30):
+        engine.add([Item(item=f"x{n}", title=f"x{n}"), *acts("ann", f"x{n}", "view", "view")], sync=False)
+    assert "new" in [row["item"] for row in rows(engine, "ann", k=50) if row["source"] == "content"]
+
+
+def test_the_words_of_a_complaint_put_nothing_forward(engine):
+    said = [("ann", "a", 5, "Great sushi"), ("bob", "a", 5, None), ("bob", "diner", 1, "Worst sushi")]
+    engine.add([*(Post(user=u, item=i, stars=s, text=t) for u, i, s, t in said), *crowd("b", 1, stars=3)])
+    assert listed(engine, "ann") == ["b", "diner"]
+
+
+def test_a_one_way_tie_to_someone_with_an_item_in_common_shows_none_of_their_visits(engine):
+    engine.add(
+        [*with_a_shared_like([]), *crowd("shared", 100, stars=5), Post(user="vic", item="shared", stars=5)]
+    )
+    engine.add(Checkin(user="vic", item=f"clinic{n}") for n in range(30))
+    engine.add([Interaction(user="ann", to="vic", kind="friend")])
+    assert {row["because"]["neighbors"] for row in rows(engine, "ann")} == {0}

@@ -12,7 +12,7 @@ from streamer.evaluate.product import scored
 from streamer.rank import model
 from streamer.rank.features.matrix import FEATURES
 from streamer.rank.training import fitting
-from streamer.rank.training.examples import examples_of, in_time
+from streamer.rank.training.examples import by_hiding, examples_of, in_time
 from streamer.text import Scorer
 from streamer.units import SECOND, UNDATED
 
@@ -77,16 +77,24 @@ def shop(buys, days=60):
     rng = random.Random(0)
     for user in range(1500):
         time = START + rng.randrange(days * DAY)
-        items = dict(zip(("save", "click"), rng.sample(range(100), 2), strict=True))
+        items = dict(zip(("save", "click"), rng.sample(range(20), 2), strict=True))
         for action, item in items.items():
             yield Checkin(user=f"u{user}", item=f"i{item}", action=action, time=time)
         yield Checkin(user=f"u{user}", item=f"i{items[buys]}", action="purchase", time=time + 60)
 
 
+def test_a_purchase_that_is_hidden_keeps_the_browsing_that_led_to_it():
+    examples = by_hiding(past(list(shop("click", days=1))), np.random.default_rng(0), 200)
+    clicked = [each.features[FEATURES.index("browsed.click"), each.targets].tolist() for each in examples]
+    assert clicked == [[1]] * len(clicked) != []
+
+
 @pytest.mark.parametrize("buys", ["save", "click"])
 def test_the_model_learns_which_action_leads_to_a_purchase(buys):
-    examples, start = examples_of(past(list(shop(buys)))), model.from_bytes(None)
-    weights = fitting.fit([each for each in examples if not each.is_held_out], start, fitting.Schedule())
+    examples, start = examples_of(past(list(shop(buys, days=2)))), model.from_bytes(None)
+    weights = fitting.fit(
+        [each for each in examples if not each.is_held_out], start, fitting.Schedule(steps=100, rate=0.03)
+    )
     assert fitting.gains([each for each in examples if each.is_held_out], weights).mean() > 0.95
 
 

@@ -21,7 +21,7 @@ def chart_score(tables: Tables, full_trend: int, item: Row) -> float:
     if is_trending(full_trend, item.trend):
         floor = full_trend - TREND_RANGE
         return 0.5 + 0.5 * (item.trend - floor) / (postings.top_key(tables.pool, totals.trending) - floor + 1)
-    return 0.5 * item.popularity / (postings.top_key(tables.pool, totals.popular) + 1)
+    return 0.5 * max(item.popularity - 1, 0) / max(postings.top_key(tables.pool, totals.popular), 1)
 
 
 @leaf

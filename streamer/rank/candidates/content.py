@@ -10,7 +10,7 @@ from streamer.index.content import rarity, term_of, terms_of, weight_of
 from streamer.index.tables import Tables
 from streamer.rank import bounds, top_k
 from streamer.rank.candidates.slots import add_candidate
-from streamer.rank.context import Context
+from streamer.rank.context import PURCHASE, Context
 from streamer.rank.evidence import QUERY_TERM
 
 _SLOTS = 512
@@ -30,10 +30,15 @@ def find_term(query: Rows, term: int) -> int:
 def query_of(tables: Tables, history: Rows) -> Rows:
     """The TF-IDF vectors of the newest liked items, added up."""
     query: Rows = np.zeros(_SLOTS if tables.totals[0].with_terms else 1, QUERY_TERM)
-    rarities, taken = np.empty(len(terms_of(tables, 0))), 0
+    rarities, taken, browsed = np.empty(len(terms_of(tables, 0))), 0, 0
     for place, own in enumerate(history if len(query) > 1 else history[:0]):
         terms, squares = terms_of(tables, own.item), 0.0
-        if own.weight == 0 or taken == bounds.ITEMS_FOR_CONTENT:
+        is_browsed = own.action < PURCHASE
+        if own.weight == 0 or (
+            browsed == bounds.BROWSED_FOR_CONTENT
+            if is_browsed
+            else taken - browsed == bounds.ITEMS_FOR_CONTENT
+        ):
             continue
         for weighted in terms:
             prefetch(tables.term_lists, term_of(weighted))
@@ -52,6 +57,7 @@ def query_of(tables: Tables, history: Rows) -> Rows:
                 if weight > row.most:
                     row.own, row.most = place, weight
         taken += squares > 0
+        browsed += squares > 0 and is_browsed
     return query
 
 

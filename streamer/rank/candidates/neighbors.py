@@ -90,20 +90,21 @@ def find_neighbors(tables: Tables, context: Context, history: Rows) -> Rows:
     others: Rows = np.empty(len(raters) + len(context.ties), NEIGHBOR)
     count = _add_raters(tables, context, history, raters, starts, others)
     others = others[: _add_ties(tables.users, context, others, count)]
-    priorities, greatest, tied = np.empty(len(others), np.float32), 1e-30, 0
+    weights, greatest = np.empty(len(others), np.float32), 1e-30
     for slot, other in enumerate(others):
         other.similarity = similarity(other)
         other.weight *= (1 + agreement(other)) / math.sqrt(other.size + 2)
-        has_tie = other.tie_weight + other.follower_weight > 0  # they take no neighbour's place
-        priorities[slot] = 1e30 if has_tie else other.weight
-        greatest, tied = max(greatest, other.weight), tied + has_tie
-    chosen = top_k.roughly_greatest(
-        priorities, bounds.NEIGHBORS[0] + bounds.NEIGHBORS[1] * len(history) + tied
-    )
-    for place, slot in enumerate(chosen):
-        others[place] = others[slot]
-        others[place].weight /= greatest
-    return others[: len(chosen)]
+        weights[slot], greatest = other.weight, max(greatest, other.weight)
+    is_alike, count = np.zeros(len(others), np.bool_), 0
+    for slot in top_k.roughly_greatest(weights, bounds.NEIGHBORS[0] + bounds.NEIGHBORS[1] * len(history)):
+        is_alike[slot] = True
+    # A tie earns no place among the alike, through whom visits pass.
+    for slot, other in enumerate(others):
+        if is_alike[slot] or other.tie_weight + other.follower_weight > 0:
+            other.weight *= is_alike[slot] / greatest
+            others[count] = others[slot]
+            count += 1
+    return others[:count]
 
 
 @inner

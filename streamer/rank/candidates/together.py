@@ -6,13 +6,13 @@ import numpy as np
 
 from streamer.index import postings
 from streamer.index.compiling import Rows, inner, int64, leaf, prefetch
-from streamer.index.feedback import day_of, is_silent, short_day
+from streamer.index.feedback import day_of, short_day
 from streamer.index.liking import liking
 from streamer.index.tables import Tables
 from streamer.index.writes import key_in_history
 from streamer.rank import bounds
 from streamer.rank.candidates.slots import add_candidate
-from streamer.rank.context import Context, interest
+from streamer.rank.context import Context, can_be_reason, interest
 
 _AHEAD = 6
 
@@ -37,7 +37,7 @@ def add_together(
     count: int,
     steps: Rows,
 ) -> tuple[int, int]:
-    """Returns the new count of candidates, and how many steps. Those from or to a disliked item put nothing forward."""
+    """Returns the new count of candidates, and how many steps. Those from a disliked item put nothing forward."""
     pool, users, used, reach = tables.pool, tables.users, 0, int64(bounds.REACH)
     around: Rows = np.empty(2 * reach + 1, postings.ENTRY)
     for place, own in enumerate(history):
@@ -57,7 +57,7 @@ def add_together(
                     prefetch(context.item_marks, around[nearby].other)
                 for nearby in range(first, found):
                     posting, step = around[nearby], steps[np.uint64(used)]
-                    if not is_silent(int64(posting.value)):
+                    if can_be_reason(int64(posting.value)):
                         step.slot, count = add_candidate(context, candidates, count, int64(posting.other))
                         step.distance = first - nearby - 1 if nearby < below else nearby - below + 1
                         step.own, step.browsed = place, browsed

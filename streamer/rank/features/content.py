@@ -16,7 +16,6 @@ CONTENT = (
     *("nearest", "last_squared", "rarest", "length", "brand", "narrowest", "shared"),
 )
 PLACE = ("street", "district", "last")
-_PLACES = 20
 
 
 @inner
@@ -62,7 +61,7 @@ def fill_content(tables: Tables, evidence: Evidence, items: np.ndarray, out: np.
 @leaf
 def fill_place(tables: Tables, evidence: Evidence, items: np.ndarray, out: np.ndarray) -> None:
     """How many of the user's newest places lie within about 300 metres, and 3 kilometres."""
-    for place, own in enumerate(evidence.history[:_PLACES]):
+    for place, own in enumerate(evidence.history):
         here = tables.items[own.item]
         across = math.cos(here.lat)
         for at in range(len(items) if here.placed and own.weight > 0 else 0):

@@ -31,7 +31,7 @@ HELD_OUT = 0.2
 
 _LIKED = 0.4
 _BULK_SHARE = 0.2
-"""A day with this share of all events is a backfill that came without times: its order means nothing."""
+"""An hour with this share of all events is a backfill that came without times: its order means nothing."""
 _HIDDEN_SHARE = 0.2
 _NEWCOMERS, _LAST_ITEMS = 0.25, 0.7
 _ROUNDS, _USERS_IN_ROUND = 24, 0.2
@@ -64,9 +64,12 @@ def _judge(events: Rows) -> tuple[np.ndarray, np.ndarray]:
     return seen, liked
 
 
+def _pairs(events: np.ndarray) -> np.ndarray:
+    return events["user"].astype(np.int64) << 32 | events["item"]
+
+
 def _first_of_each_pair(events: np.ndarray, places: np.ndarray) -> np.ndarray:
-    pairs = events["user"][places].astype(np.int64) << 32 | events["item"][places]
-    return np.sort(places[np.unique(pairs, return_index=True)[1]])
+    return np.sort(places[np.unique(_pairs(events)[places], return_index=True)[1]])
 
 
 def _targets(events: np.ndarray) -> np.ndarray:
@@ -86,11 +89,12 @@ def example_of(index: Index, user: int, liked: np.ndarray, is_held_out: bool) ->
     return Example(kept.astype(np.float16), targets, len(liked), is_held_out)
 
 
-def _put(index: Index, events: np.ndarray, *, remove: bool = False) -> None:
+def _put(index: Index, events: np.ndarray) -> None:
     for start in range(0, len(events), 100_000):
         some = events[start : start + 100_000]
-        feedback = np.zeros(len(some), FEEDBACK) if remove else some["feedback"].copy()
-        index.put_numbered(some["user"].astype(np.int64), some["item"].astype(np.int64), feedback)
+        index.put_numbered(
+            some["user"].astype(np.int64), some["item"].astype(np.int64), some["feedback"].copy()
+        )
 
 
 def in_time(past: Past, moments: list[np.ndarray]) -> Iterator[Example]:
@@ -126,12 +130,23 @@ def _part_to_hide(own: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return own[random.permutation(len(own))[min(kept, len(own) - 1) :]]
 
 
+def _undone(hidden: np.ndarray, browsing: np.ndarray) -> np.ndarray:
+    """The pairs as they stood before they were rated, visited or bought: only browsed, or absent."""
+    undone = hidden.copy()
+    undone["feedback"] = np.zeros((), FEEDBACK)
+    _, places, sources = np.intersect1d(_pairs(hidden), _pairs(browsing), return_indices=True)
+    undone["feedback"][places] = browsing["feedback"][sources]
+    return undone
+
+
 def by_hiding(past: Past, random: np.random.Generator, most: int = 12_000) -> Iterator[Example]:
     """In each round some users hide a part of their history. Whole users are held out."""
     index, events, targets = past.index, past.events, _targets(past.events)
     _put(index, events)
     index.add_interactions(past.contacts)
-    finals = events[_first_of_each_pair(events, np.arange(len(events))[::-1])]
+    lasts = _first_of_each_pair(events, np.arange(len(events))[::-1])
+    unseen = _first_of_each_pair(events, np.flatnonzero(~_judge(events)[0])[::-1])
+    finals, browsing = events[lasts], events[np.setdiff1d(unseen, lasts)]
     liked, _ = _groups(targets, events["user"][targets])
     liked_users = events["user"][liked].astype(np.int64)
     places, starts = _groups(np.arange(len(finals)), finals["user"])
@@ -141,7 +156,7 @@ def by_hiding(past: Past, random: np.random.Generator, most: int = 12_000) -> It
         groups = random.choice(able, size, replace=False)
         hidden = [_part_to_hide(finals[places[starts[at] : starts[at + 1]]], random) for at in groups]
         removed = np.concatenate(hidden, dtype=EVENT)
-        _put(index, removed, remove=True)
+        _put(index, _undone(removed, browsing))
         for rows in hidden:
             user = int(rows["user"][0])
             own = events["item"][
@@ -171,8 +186,8 @@ def examples_of(past: Past, seed: int = 0) -> list[Example]:
     events, random = past.events, np.random.default_rng(seed)
     targets = _targets(events)
     times = events["time"][targets]
-    _, days, sizes = np.unique(times // DAY, return_inverse=True, return_counts=True)
-    timed = targets[(times != UNDATED) & (sizes[days] <= _BULK_SHARE * np.count_nonzero(times != UNDATED))]
+    _, hours, sizes = np.unique(times // (DAY // 24), return_inverse=True, return_counts=True)
+    timed = targets[(times != UNDATED) & (sizes[hours] <= _BULK_SHARE * np.count_nonzero(times != UNDATED))]
     if len(timed) < LEAST_TARGETS:
         return _thinned(by_hiding(past, random)) if len(targets) else []
     later = timed[len(timed) // 2 :]
