@@ -44,7 +44,8 @@ def _from_numpy(value: Any) -> Any:
     """A scalar, an array or a pandas Series. NumPy is not imported, as the commands start without it."""
     match getattr(getattr(value, "dtype", None), "kind", None):
         case "M":
-            return value.astype("datetime64[us]").tolist()  # nanoseconds would give a number
+            moment = value.astype("datetime64[us]").tolist()  # nanoseconds would give a number
+            return value if type(moment) is int else moment  # as does a year after 9999
         case "f":
             return plain(value.astype(float).tolist())
         case "b" | "i" | "u" | "U" | "T" | "O":

@@ -41,6 +41,7 @@ def fill_user(tables: Tables, context: Context, evidence: Evidence, out: np.ndar
     for neighbor in evidence.neighbors:
         friends += neighbor.tie_weight > 0
     away = max(now - history[0].day, 0.0) if is_dated else 0.0
-    size, dated, neighbors = int64(tables.users[context.user].size), 15 * is_dated, len(evidence.neighbors)
+    size = int64(tables.users[context.user].size) + len(context.history)
+    dated, neighbors = 15 * is_dated, len(evidence.neighbors)
     for feature, count in enumerate((size, int(away), dated, session * is_dated, friends, neighbors)):
         out[feature].fill(math.log2(1 + count) / 5)
