@@ -25,6 +25,7 @@ from threadpoolctl import threadpool_limits
 
 from streamer.engine.reviews.ranking import ReviewRanking
 from streamer.engine.state import State
+from streamer.engine.writes.intake import facts_of
 from streamer.engine.writes.stamps import live_stamps
 from streamer.evaluate.reviews import evaluate_reviews
 from streamer.evaluate.reviews.engines import fit_doc2vec
@@ -68,7 +69,7 @@ def scratch_state() -> Iterator[State]:
 def add(state: State, events: Iterable[Event]) -> None:
     events = iter(events)
     while some := list(islice(events, 10_000)):
-        state.apply(state.facts_of(some, live_stamps(len(some))))
+        state.apply(facts_of(some, live_stamps(len(some))))
 
 
 def milliseconds(work: Callable[[], object], before: Callable[[], object] = int, rounds: int = 9) -> float:
@@ -215,7 +216,7 @@ def ingest(data: Path) -> None:
             ]
             took, stamps = {}, live_stamps(BATCH)
             for state in (bare, followed)[:: 1 if turn % 2 else -1]:
-                facts = state.facts_of(batch, stamps)
+                facts = facts_of(batch, stamps)
                 with without_post_ids() if state is bare else nullcontext():
                     start = time.thread_time()
                     state.apply(facts)

@@ -138,8 +138,7 @@ class Engine:
         """Apply events as arriving now. They survive a crash, and with `sync` a power cut too."""
         events = arguments.events(events)
         with self._open:
-            linked = self.links.link(facts_of(events, live_stamps(len(events))))
-            self.apply(self.resolve_deletions(all_named(linked, events)))
+            self.apply(self.prepare(events, live_stamps(len(events))))
             if sync:
                 self.sync()
 
@@ -312,12 +311,19 @@ class Engine:
 
     # For the service and the commands. These take no lock and check no arguments, as do the public attributes.
 
+    def prepare(self, events: Sequence[Event], stamps: Sequence[Stamp], first: int = 0) -> list[Fact]:
+        """Events as facts to apply. A post that names no item refuses them all; they count from `first`."""
+        return self.resolve_deletions(all_named(self.links.link(facts_of(events, stamps)), events, first))
+
     def facts_of_changes(self, changes: Sequence[RowChange], stamps: Sequence[Stamp]) -> list[Fact]:
-        """In place of `facts_of`, for changes to a database's rows. Those before them must have been applied."""
+        """In place of `facts_of`, for changes to a database's rows. Those before them must have been applied.
+
+        An update is linked here, to tell whether its row moved. The link step then drops what names nothing.
+        """
         return facts_of_changes(changes, stamps, self._state.store, self._state.erasures, self.links.link)
 
     def resolve_deletions(self, facts: list[Fact], *, from_topic: bool = False) -> list[Fact]:
-        """The step after `facts_of` on every way in. It is apart because only it needs the state."""
+        """The step after linking on every way in."""
         return self._state.untimed.resolve(facts, from_topic)
 
     def apply(self, facts: Iterable[Fact], offset: int | None = None) -> Change:

@@ -1,6 +1,6 @@
 """The state that facts make, on disk and in memory, and `apply`, through which every fact enters it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -11,11 +11,8 @@ from streamer.engine.models.scorers import Scorers
 from streamer.engine.ratings import Ratings
 from streamer.engine.writes.descriptions import describe
 from streamer.engine.writes.feedback import contacts
-from streamer.engine.writes.intake import facts_of
 from streamer.engine.writes.merge import merge
-from streamer.engine.writes.stamps import Stamp
 from streamer.errors import StreamerError
-from streamer.events import Event
 from streamer.index import Index
 from streamer.ingest.mapping import MAX_IGNORED_NAMES
 from streamer.store.codec import pack
@@ -53,9 +50,6 @@ class State:
             raise
         self.ignored: set[str] = set(store.tables.noted("ignored", ()))
         """Names of fields that producers sent and nothing reads."""
-
-    def facts_of(self, events: Sequence[Event], stamps: Sequence[Stamp]) -> list[Fact]:
-        return self.untimed.resolve(facts_of(events, stamps), from_topic=False)
 
     def apply(self, facts: Iterable[Fact], offset: int | None = None) -> Change:
         """Store facts, with the log offset that follows them, and let reads see them.

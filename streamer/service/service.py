@@ -9,8 +9,6 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 from time import monotonic, perf_counter
 
 from streamer.engine import Change, Engine
-from streamer.engine.items.links import all_named
-from streamer.engine.writes.intake import facts_of
 from streamer.engine.writes.stamps import Stamp, live_stamps
 from streamer.errors import StreamerError
 from streamer.events import Event
@@ -90,8 +88,7 @@ class Service(Tasks):
 
     def _score(self, events: Sequence[Event], stamps: Sequence[Stamp], first: int) -> list[Fact]:
         started = perf_counter()
-        linked = self.engine.links.link(facts_of(events, stamps))
-        facts = self.engine.resolve_deletions(all_named(linked, events, first))
+        facts = self.engine.prepare(events, stamps, first)
         if posts := [fact for fact in facts if type(fact) is PostFact]:
             self.engine.scorers.score(posts)
             self.metrics.count_scoring(len(posts), (perf_counter() - started) / len(events))

@@ -9,6 +9,7 @@ from streamer.engine.writes.stamps import live_stamps
 from streamer.store.store import Store
 from tests.support.answers import facts
 from tests.support.disk import SECRET, on_disk
+from tests.support.facts import facts_for
 
 T = 1_700_000_000
 
@@ -59,7 +60,7 @@ def test_a_deletion_with_no_time_erases_what_is_dated_ahead_but_not_what_is_writ
 def test_a_deletion_that_is_delivered_late_spares_what_was_sent_after_it(engine):
     stamps = live_stamps(1)
     engine.add([Post(user="u", item="a", stars=5)])
-    engine._state.apply(engine._state.facts_of([Deletion(user="u")], stamps))
+    engine._state.apply(facts_for(engine._state, [Deletion(user="u")], stamps))
     assert engine.users() == ["u"]
 
 
@@ -96,7 +97,7 @@ def test_a_large_deletion_in_steps_ends_as_it_would_at_once(deletion):
     with Engine() as stepwise, Engine() as at_once:
         for engine in (stepwise, at_once):
             engine.add(posts)
-        erasing = stepwise._state.facts_of([deletion], live_stamps(1))
+        erasing = facts_for(stepwise._state, [deletion], live_stamps(1))
         steps = stepwise._state.erase_in_steps(erasing)
         next(steps)
         listed = [entry["item"] for entry in stepwise.recommend("stranger")["items"]]
@@ -158,7 +159,7 @@ def test_a_deletion_that_is_cut_short_twice_is_whole_for_readers_dumps_and_the_n
     writer, events = Engine(tmp_path, log=log), crowd()
     writer.add(events)
     list(writer._state.ratings.save())
-    erasing = writer._state.facts_of([deletion], live_stamps(1))
+    erasing = facts_for(writer._state, [deletion], live_stamps(1))
     with Engine() as at_once:
         at_once.add(events)
         at_once._state.apply(erasing)
@@ -192,7 +193,7 @@ def test_a_deletion_that_is_cut_short_twice_is_whole_for_readers_dumps_and_the_n
 def test_an_older_deletion_that_is_stored_meanwhile_does_not_cancel_one_that_is_begun(tmp_path):
     writer = Engine(tmp_path)
     writer.add(crowd())
-    next(writer._state.erase_in_steps(writer._state.facts_of([Deletion(item="hit")], live_stamps(1))))
+    next(writer._state.erase_in_steps(facts_for(writer._state, [Deletion(item="hit")], live_stamps(1))))
     writer.add([Deletion(item="hit", time=T)])
     writer._state.store.close()
     with Engine(tmp_path) as engine:

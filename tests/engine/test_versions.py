@@ -2,6 +2,7 @@
 
 from streamer import Checkin, Deletion, Interaction, Item, Post
 from streamer.engine.writes.stamps import FileStamps
+from tests.support.facts import facts_for
 
 T = 1_700_000_000
 
@@ -15,7 +16,7 @@ def stars(engine):
 
 
 def import_rows(engine, events, time=None):
-    engine._state.apply(engine._state.facts_of(events, FileStamps(time)(events)))
+    engine._state.apply(facts_for(engine._state, events, FileStamps(time)(events)))
 
 
 def test_stars_beat_a_polarity_term_which_beats_plain_text_and_deleting_restores_the_next(engine):

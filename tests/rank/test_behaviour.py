@@ -13,6 +13,7 @@ from streamer import Checkin, Deletion, Engine, Interaction, Item, Post
 from streamer.engine.writes.stamps import FileStamps
 from streamer.events import Query
 from streamer.rank import model
+from tests.support.facts import facts_for
 
 CASES = Path(__file__).parent / "cases"
 METHODS = ["default", "paper", "plain"]
@@ -271,7 +272,7 @@ def town(request, engine):
         engine.add(posts)
     else:
         posts = [post.model_copy(update={"time": None}) for post in posts]
-        engine._state.apply(engine._state.facts_of(posts, FileStamps()(posts)))
+        engine._state.apply(facts_for(engine._state, posts, FileStamps()(posts)))
     return engine
 
 

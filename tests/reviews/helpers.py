@@ -4,6 +4,7 @@ from streamer.engine.reviews.ranking import ReviewRanking
 from streamer.engine.state import State
 from streamer.engine.writes.stamps import live_stamps
 from streamer.events import Post, Vote
+from tests.support.facts import facts_for
 
 METHODS = ("default", "empathy", "votes")
 
@@ -24,7 +25,7 @@ class Shop:
         self.ranking = ReviewRanking(self.state)
 
     def add(self, *events):
-        self.state.apply(self.state.facts_of(events, live_stamps(len(events))))
+        self.state.apply(facts_for(self.state, events, live_stamps(len(events))))
 
     def scores(self, item, reader=None, method="default", k=1000):
         """By author, best first."""

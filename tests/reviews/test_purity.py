@@ -9,6 +9,7 @@ from streamer.engine.writes.stamps import live_stamps
 from streamer.events import Checkin, Deletion, Item, Post
 from streamer.reviews import authors, items, readers
 from tests.reviews.helpers import METHODS, vote
+from tests.support.facts import facts_for
 
 USERS = [f"u{n}" for n in range(7)]
 ITEMS = ["book", "film", "game"]
@@ -62,7 +63,7 @@ def limits(request, monkeypatch):
 def test_order_repeats_and_queries_along_the_way_change_no_answer(new_shop, seed):
     rng, direct, winding = Random(seed), new_shop(), new_shop()
     events = [some_event(rng) for _ in range(130)]
-    facts = direct.state.facts_of(events, live_stamps(len(events)))
+    facts = facts_for(direct.state, events, live_stamps(len(events)))
     direct.state.apply(facts)
     expected = answers(direct, QUESTIONS)
     assert any(row["score"] for _, _, by_empathy, _ in expected for row in by_empathy)

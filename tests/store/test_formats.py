@@ -12,6 +12,7 @@ from streamer.store.codec import FORMAT, decode, log_key
 from streamer.store.dump import read_dump
 from tests.store.formats.make import DATED, UNDATED
 from tests.support.answers import facts
+from tests.support.facts import facts_for
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))
@@ -57,7 +58,7 @@ def test_its_state_folder_opens_and_its_events_sent_again_add_nothing(sample):
         assert_whole(engine, sample)
         counts = +engine._state.store.counts
         engine.add(DATED)
-        engine._state.apply(engine._state.facts_of(UNDATED, FileStamps()(UNDATED)))
+        engine._state.apply(facts_for(engine._state, UNDATED, FileStamps()(UNDATED)))
         assert +engine._state.store.counts == counts
 
 

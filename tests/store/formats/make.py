@@ -18,6 +18,7 @@ from streamer.sample import Community
 from streamer.store.codec import FORMAT, encode, log_key
 from streamer.store.dump import dump
 from streamer.text.lexical.model import BUCKETS, KNOTS, SUMMARY, WORD_SLOTS, Fit, pack_model
+from tests.support.facts import facts_for
 
 T = 1_700_000_000
 DATED = [
@@ -57,8 +58,8 @@ def main():
                 log.extend(facts)
 
             events = DATED + SINCE_FORMAT_2 + Community(users=60, items=12).history(800, starred=0.95)
-            apply(state.facts_of(events, FileStamps()(events)))
-            apply(state.facts_of(UNDATED, FileStamps()(UNDATED)))
+            apply(facts_for(state, events, FileStamps()(events)))
+            apply(facts_for(state, UNDATED, FileStamps()(UNDATED)))
             apply(setting_facts(confidence="learned", lexicon=scratch))
             # From blank weights, so that the sample holds no copy of the shipped ones.
             blank = pack_model(Fit(np.zeros(BUCKETS + SUMMARY), KNOTS, 0), np.zeros(WORD_SLOTS))
