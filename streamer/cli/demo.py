@@ -35,7 +35,7 @@ def demo(
         from streamer.web import listen
 
         listener = listen("127.0.0.1", port, None)
-    say("Generating a town of diners. The first run also compiles the kernels, which takes up to a minute.")
+    say("Generating a town of diners. The first run also compiles the kernels, which takes a minute or two.")
     town = Community()
     with Engine() as engine:
         engine.add([*town.catalogue(), *town.history(_EVENTS)], sync=False)

@@ -151,6 +151,9 @@ def evaluate(
     max_texts: Annotated[
         int, typer.Option(min=1000, help="Sample authors down to this many texts.")
     ] = 30_000,
+    train: Annotated[
+        bool, typer.Option(help="Whether the ranker is fitted, or keeps its starting weights.")
+    ] = True,
     as_json: Json = False,
 ) -> None:
     """Measure the converters and the methods on your own data, and write a report with plots.
@@ -204,7 +207,11 @@ def evaluate(
         sections = []
         for name in experiments:
             with progress_bar() as progress:
-                section = run(name, data, Plan(seed, words, threshold, max_users, max_texts, progress))
+                section = run(
+                    name,
+                    data,
+                    Plan(seed, words, threshold, max_users, max_texts, progress, fits_ranker=train),
+                )
             if section.skipped and len(experiments) == 1:
                 raise StreamerError(f"The {name} experiment cannot run. {section.skipped}")
             for table in section.tables if generated else ():

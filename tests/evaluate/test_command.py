@@ -98,7 +98,7 @@ def test_a_folder_in_use_and_its_dump_give_the_same_tables(tmp_path, events):
 
 
 def test_generated_results_are_labelled(tmp_path):
-    about, *tables = lines(evaluate("ranking --generated --max-users 20 --json --report out.html"))
+    about, *tables = lines(evaluate("ranking --generated --max-users 20 --no-train --json --report out.html"))
     assert "generated" in about["data"]
     assert [table["title"].endswith("(generated data)") for table in tables] == [True] * 4
     assert "(generated data)" in (tmp_path / "out.html").read_text()

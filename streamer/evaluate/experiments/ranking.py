@@ -8,7 +8,16 @@ from streamer.evaluate.data import Data
 from streamer.evaluate.metrics import TOP, Quality, quality
 from streamer.evaluate.plan import Plan
 from streamer.evaluate.product import LiveIndex, deploy
-from streamer.evaluate.splits import Case, Replay, cases_of, from_text, leave_last_out, random_split, replay
+from streamer.evaluate.splits import (
+    Case,
+    Replay,
+    cases_of,
+    from_text,
+    leave_last_out,
+    random_split,
+    replay,
+    without_dates,
+)
 from streamer.evaluate.tables import Table, Value, require
 from streamer.events import Method, Query
 
@@ -119,7 +128,7 @@ def evaluate_ranking(data: Data, plan: Plan) -> list[Table]:
     cases = cases_of(test, plan)
     require(len(cases), MIN_CASES, "users who liked an item in the held-out fifth")
     require(len(train), MIN_CASES, "posts or check-ins to learn from")
-    note = f"A fifth is held out. Users: {len(cases):,}. Liked means {plan.threshold:g} stars or more, or a visit."
+    note = f"A fifth is held out, and dates are not used. Users: {len(cases):,}. Liked means {plan.threshold:g} stars or more, or a visit."
     if not data.interactions:
         note += " The variants with ties need --interactions."
     variants = {"Lists on a random split": train}
@@ -128,7 +137,12 @@ def evaluate_ranking(data: Data, plan: Plan) -> list[Table]:
             train, TEXT_SHARE, plan
         )
     tables = [
-        _table(title, note, on_split(replace(data, posts=posts), cases, _listers(data), plan), cases)
+        _table(
+            title,
+            note,
+            on_split(without_dates(replace(data, posts=posts)), cases, _listers(data), plan),
+            cases,
+        )
         for title, posts in variants.items()
     ]
     return [*tables, _last_left_out(data, plan), _replayed(data, plan)]

@@ -120,7 +120,7 @@ class Reader:
         """
         with self:
             if self.is_dump:
-                raise self._source.fault("is a dump, which only `streamer import` reads.")
+                raise self._source.fault("is a dump, which only `streamer import` and `evaluate` read.")
             events = self._events(mixed)
             while batch := take(self._source, events, size, BATCH_BYTES):
                 # Changes come last, as they look up the rows before them.
