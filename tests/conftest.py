@@ -1,9 +1,14 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.broker import any_broker
 from tests.support.server import Server
 from tests.support.topics import Topics
+
+# For the processes that tests start. They share the cores, and BLAS threads spin while they wait for one another.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -15,7 +20,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--long",
         action="store_true",
-        help="run the fault tests at full length, the install from git, and the proofs",
+        help="run the fault tests at full length, the installs, and the proofs",
     )
     parser.addoption("--fault-seed", type=int, default=0, help="seed of the fault tests' load and timing")
 

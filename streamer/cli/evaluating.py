@@ -207,11 +207,8 @@ def evaluate(
         sections = []
         for name in experiments:
             with progress_bar() as progress:
-                section = run(
-                    name,
-                    data,
-                    Plan(seed, words, threshold, max_users, max_texts, progress, fits_ranker=train),
-                )
+                plan = Plan(seed, words, threshold, max_users, max_texts, progress, fits_ranker=train)
+                section = run(name, data, plan)
             if section.skipped and len(experiments) == 1:
                 raise StreamerError(f"The {name} experiment cannot run. {section.skipped}")
             for table in section.tables if generated else ():

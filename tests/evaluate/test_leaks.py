@@ -103,7 +103,8 @@ def test_a_replayed_list_sees_all_earlier_posts_and_ties_and_none_of_its_own_tim
             ]
     known = []
 
-    def look(index, user):
+    def look(live, user):
+        index = live.index
         known.append((user[3:], index.counts()["ratings"], len(index.contacts_of("eve"))))
         return []
 

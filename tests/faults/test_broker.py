@@ -59,6 +59,8 @@ def test_a_refused_write_stops_the_worker_with_its_cause_and_loses_nothing(topic
 
 @pytest.mark.kafka
 def test_losing_the_leader_of_the_facts_topic_among_three_brokers_loses_nothing(tmp_path, server, rng, long):
+    if not long:
+        pytest.skip("it starts three brokers, so it runs with --long")
     ports = free_ports(6)
     voters = ",".join(f"{node + 1}@127.0.0.1:{ports[node + 3]}" for node in range(3))
     shared = f"""

@@ -149,6 +149,8 @@ def test_a_kill_in_training_and_one_in_rescoring_end_in_one_model_and_its_scores
     local = server()
     with Engine(local.data) as engine:
         engine.add(events)
+        engine.configure(ranker_version=0)  # so that only the converter trains
+    settings = stored(local.data, "scorers")
 
     def training():
         children = subprocess.run(
@@ -159,7 +161,7 @@ def test_a_kill_in_training_and_one_in_rescoring_end_in_one_model_and_its_scores
     local.start()
     eventually(training, every=0.02)
     local.kill()
-    assert not stored(local.data, "scorers")
+    assert stored(local.data, "scorers") == settings
     local.start()
     eventually(lambda: local.status()["scorer"]["rescoring"], every=0.01)
     local.kill()

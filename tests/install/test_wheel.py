@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import sysconfig
+import zipfile
 
 import pytest
 
@@ -11,16 +12,28 @@ from tests.support.basics import ROOT, eventually, missing
 from tests.support.server import COMMAND
 
 
+def wheel_in(folder):
+    command = [sys.executable, "-m", "pip", "-q", "wheel", "--no-deps", "--no-build-isolation", ROOT]
+    subprocess.run(command, check=True, cwd=folder)
+    (wheel,) = folder.glob("*.whl")
+    return wheel
+
+
+def test_the_wheel_holds_every_file_of_the_package(tmp_path):
+    paths = [path for path in (ROOT / "streamer").rglob("*.*") if "__pycache__" not in path.parts]
+    with zipfile.ZipFile(wheel_in(tmp_path)) as wheel:
+        assert {str(path.relative_to(ROOT)) for path in paths} <= set(wheel.namelist())
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_install_runs_the_demo_and_a_kafka_worker(source, topics, server, tmp_path, monkeypatch, request):
-    if source == "git" and not request.config.getoption("--long"):
+    if not request.config.getoption("--long"):
         pytest.skip("it compiles every kernel again, so it runs with --long")
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYTHONPATH", raising=False)
     pip = [sys.executable, "-m", "pip", "-q"]
     if source == "wheel":
-        subprocess.run([*pip, "wheel", "--no-deps", "--no-build-isolation", ROOT], check=True)
-        (wanted,) = tmp_path.glob("*.whl")
+        wanted = wheel_in(tmp_path)
     else:
         wanted = f"git+file://{ROOT}" if (ROOT / ".git").exists() else missing("a git checkout")
     subprocess.run(

@@ -128,7 +128,8 @@ def evaluate_ranking(data: Data, plan: Plan) -> list[Table]:
     cases = cases_of(test, plan)
     require(len(cases), MIN_CASES, "users who liked an item in the held-out fifth")
     require(len(train), MIN_CASES, "posts or check-ins to learn from")
-    note = f"A fifth is held out, and dates are not used. Users: {len(cases):,}. Liked means {plan.threshold:g} stars or more, or a visit."
+    note = f"A fifth is held out, and dates are not used. Users: {len(cases):,}."
+    note += f" Liked means {plan.threshold:g} stars or more, or a visit."
     if not data.interactions:
         note += " The variants with ties need --interactions."
     variants = {"Lists on a random split": train}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from streamer.rank import model
 from streamer.rank.training.examples import Example
@@ -85,13 +86,14 @@ def fit(
     examples = [example for example in examples if len(example.targets)]
     steps, pull = min(schedule.steps, len(examples) // 2), schedule.pull / max(len(examples), 1)
     mean, squares = np.zeros_like(weights), np.zeros_like(weights)
-    for step in range(1, 1 + steps):
-        batch = _batch([examples[at] for at in random.integers(len(examples), size=_BATCH)])
-        gradient = _gradient(weights, batch) + pull * (weights - (start if anchor is None else anchor))
-        mean += 0.1 * (gradient - mean)
-        squares += 0.01 * (gradient**2 - squares)
-        rate = schedule.rate * (1 - step / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-        weights -= rate * mean / (np.sqrt(squares) + 1e-6)
+    with threadpool_limits(1):  # on a busy machine, BLAS threads mostly wait for one another
+        for step in range(1, 1 + steps):
+            batch = _batch([examples[at] for at in random.integers(len(examples), size=_BATCH)])
+            gradient = _gradient(weights, batch) + pull * (weights - (start if anchor is None else anchor))
+            mean += 0.1 * (gradient - mean)
+            squares += 0.01 * (gradient**2 - squares)
+            rate = schedule.rate * (1 - step / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+            weights -= rate * mean / (np.sqrt(squares) + 1e-6)
     return weights
 
 
