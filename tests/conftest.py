@@ -20,13 +20,15 @@ def pytest_addoption(parser):
     parser.addoption(
         "--long",
         action="store_true",
-        help="run the fault tests at full length, the installs, and the proofs",
+        help="run the fault tests at full length, the tests marked long, and the proofs",
     )
     parser.addoption("--fault-seed", type=int, default=0, help="seed of the fault tests' load and timing")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     for item in items:
+        if item.get_closest_marker("long") and not config.getoption("--long"):
+            item.add_marker(pytest.mark.skip("it is slow, so it runs with --long"))
         if "broker" in getattr(item, "fixturenames", ()):
             item.add_marker(pytest.mark.kafka)
 

@@ -70,6 +70,7 @@ def test_every_panel_uses_the_provisioned_data_source():
 
 
 @pytest.mark.kafka
+@pytest.mark.long
 def test_kafka_with_these_settings_takes_records_from_the_host_for_a_worker(services, server, tmp_path):
     """The image turns each KAFKA_* variable into a property. Here its addresses all move to loopback."""
     inside, host, controller = free_ports(3)

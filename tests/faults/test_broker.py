@@ -43,6 +43,7 @@ def test_a_worker_outlasts_a_restart_and_an_outage_of_its_broker(tmp_path, serve
         judge(topics, [worker], load)
 
 
+@pytest.mark.long
 def test_a_refused_write_stops_the_worker_with_its_cause_and_loses_nothing(topics, server, rng):
     worker = server(*topics.flags).start()
     settings = {"cleanup_policy": "compact", "max_compaction_lag_ms": 86_400_000}
@@ -58,9 +59,8 @@ def test_a_refused_write_stops_the_worker_with_its_cause_and_loses_nothing(topic
 
 
 @pytest.mark.kafka
+@pytest.mark.long
 def test_losing_the_leader_of_the_facts_topic_among_three_brokers_loses_nothing(tmp_path, server, rng, long):
-    if not long:
-        pytest.skip("it starts three brokers, so it runs with --long")
     ports = free_ports(6)
     voters = ",".join(f"{node + 1}@127.0.0.1:{ports[node + 3]}" for node in range(3))
     shared = f"""
@@ -102,6 +102,7 @@ broker.heartbeat.interval.ms=500
 
 
 @pytest.mark.kafka
+@pytest.mark.long
 def test_sigterm_in_an_outage_ends_a_worker_cleanly(tmp_path, server):
     with JarBroker(tmp_path / "kafka") as broker:
         topics = Topics(broker.hosts).prepare()

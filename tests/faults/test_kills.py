@@ -71,7 +71,7 @@ def test_a_server_with_no_broker_keeps_every_write_that_it_answered(server, rng,
     print(f"{kills} kills; {len(answered):,} answered writes all kept.")
 
 
-@pytest.mark.parametrize("on_kafka", [False, pytest.param(True, marks=pytest.mark.kafka)])
+@pytest.mark.parametrize("on_kafka", [False, pytest.param(True, marks=[pytest.mark.kafka, pytest.mark.long])])
 def test_a_kill_while_a_large_item_is_erased_leaves_none_of_it(request, server, on_kafka):
     topics = request.getfixturevalue("topics") if on_kafka else None
     victim, size = server(*topics.flags if topics else (), "--no-train").start(), 30_000
@@ -107,6 +107,7 @@ main()
 """
 
 
+@pytest.mark.long
 def test_an_import_that_is_killed_and_repeated_equals_one_that_was_not(tmp_path, rng, long):
     rows = (
         f"u{rng.randrange(300)},i{rng.randrange(200)},{rng.choice(['good', 'bad', ''])}\n"
@@ -139,6 +140,7 @@ def test_an_import_that_is_killed_and_repeated_equals_one_that_was_not(tmp_path,
         assert answers(repeated) == answers(clean)
 
 
+@pytest.mark.long
 def test_a_kill_in_training_and_one_in_rescoring_end_in_one_model_and_its_scores(server, rng):
     events = Community(users=60, items=40).history(1500, starred=0.7)
     # Enough texts for the re-scoring to be caught in the act.

@@ -1,4 +1,5 @@
 import httpx
+import pytest
 
 from tests.support.basics import eventually
 from tests.support.server import streamer
@@ -10,6 +11,7 @@ ScoringAgent.__call__ = lambda self, batch: asyncio.sleep(3600)
 """
 
 
+@pytest.mark.long
 def test_a_worker_is_not_ready_and_answers_nothing_until_it_has_caught_up(topics, server, tmp_path):
     (tmp_path / "posts.csv").write_text(
         "user,item,stars\n" + "".join(f"u{n % 900},i{n},4\n" for n in range(60_000))

@@ -3,6 +3,8 @@
 import signal
 import time
 
+import pytest
+
 from tests.faults.judge import judge
 from tests.faults.load import KafkaLoad
 from tests.support.basics import eventually
@@ -30,6 +32,7 @@ def test_one_worker_becomes_three_and_one_again(topics, server, rng, long):
     judge(topics, [first], load)
 
 
+@pytest.mark.long
 def test_a_frozen_worker_that_wakes_does_not_have_the_last_word(topics, server, rng, long):
     frozen, other = (server(*topics.flags, name=name).start() for name in "ab")
     load = KafkaLoad(topics, rng)

@@ -89,6 +89,7 @@ def test_a_full_disk_stops_a_server_clearly_and_it_keeps_what_it_answered(small_
         assert_like_clean(local, clean)
 
 
+@pytest.mark.long
 def test_a_full_disk_stops_a_worker_clearly_and_loses_nothing(small_disk, topics, server, rng):
     fill, free = small_disk
     worker = server(*topics.flags).start()
@@ -101,6 +102,7 @@ def test_a_full_disk_stops_a_worker_clearly_and_loses_nothing(small_disk, topics
     judge(topics, [worker.start()], load)
 
 
+@pytest.mark.long
 def test_a_purge_with_no_room_for_its_new_files_fails_and_stays_due(small_disk, server, rng):
     fill, free = small_disk
     local = server("--no-train")

@@ -91,6 +91,7 @@ def test_columns_of_different_lengths_are_refused():
 
 
 @pytest.mark.skipif(os.environ.get("CI") != "true", reason="compiles every kernel again; set CI=true")
+@pytest.mark.long
 def test_with_bounds_checks_on_no_kernel_reads_outside_an_array(tmp_path):
     checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path), "CI": ""}
     command = [

@@ -26,9 +26,8 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_runs_the_demo_and_a_kafka_worker(source, topics, server, tmp_path, monkeypatch, request):
-    if not request.config.getoption("--long"):
-        pytest.skip("it compiles every kernel again, so it runs with --long")
+@pytest.mark.long
+def test_an_install_runs_the_demo_and_a_kafka_worker(source, topics, server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYTHONPATH", raising=False)
     pip = [sys.executable, "-m", "pip", "-q"]

@@ -88,6 +88,7 @@ def test_a_broker_that_is_not_there_is_one_sentence(tmp_path):
 
 
 @pytest.mark.kafka
+@pytest.mark.long
 def test_a_worker_says_why_it_waits_and_starts_once_its_broker_does(server, tmp_path):
     late = JarBroker(tmp_path / "kafka")
     worker = server("--broker", late.hosts).launch()

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from streamer.units import DAY, now
 from tests.support.basics import ROOT
 from tests.support.server import streamer
@@ -13,6 +15,7 @@ def test_a_file_on_another_scale_publishes_nothing_of_any_file(topics):
     assert not topics.records("posts")
 
 
+@pytest.mark.long
 def test_the_flags_win_over_a_setting_from_a_faster_clock(topics, server, tmp_path):
     ahead = {"table": "scorers", "time": now() + DAY // 2, "order": 0, "arrived": now(), "data": ""}
     facts = [ahead | {"name": "confidence", "value": "none"}, ahead | {"name": "training", "value": "on"}]

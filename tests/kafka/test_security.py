@@ -70,7 +70,14 @@ listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config={SECURITY}.scram.ScramLogi
         yield broker.hosts, ca, logins
 
 
-@pytest.mark.parametrize("login", ["mutual", "PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"])
+@pytest.mark.parametrize(
+    "login",
+    [
+        "mutual",
+        "SCRAM-SHA-512",
+        *(pytest.param(name, marks=pytest.mark.long) for name in ("PLAIN", "SCRAM-SHA-256")),
+    ],
+)
 def test_a_worker_runs_over_tls_and_logs_no_password(secured, server, login):
     hosts, ca, logins = secured
     topics = Topics(hosts)

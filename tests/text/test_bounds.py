@@ -3,9 +3,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.basics import PATIENCE
 
 
+@pytest.mark.long
 def test_no_text_lexicon_or_model_makes_a_kernel_read_outside_an_array(tmp_path):
     environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
     command = [sys.executable, "-P", str(Path(__file__).with_name("fuzz.py"))]

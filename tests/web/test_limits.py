@@ -139,8 +139,8 @@ def test_an_unknown_route_or_method_gets_an_error_in_the_usual_shape(shared):
 
 
 def test_an_answer_with_no_body_is_sent_and_its_connection_goes_on(shared):
-    head = shared.http.head("/")
+    head = shared.http.head("/text")
     assert (head.status_code, head.content) == (200, b"")
-    assert len(shared.http.get("/", headers={"Connection": "close"}).content) == int(
+    assert len(shared.http.get("/text", headers={"Connection": "close"}).content) == int(
         head.headers["content-length"]
     )
