@@ -356,6 +356,9 @@ class Engine:
     def note_ignored(self, names: set[str]) -> None:
         self._state.note_ignored(names)
 
+    def is_hidden(self, item: str) -> bool:
+        return self._state.index.is_hidden(item)
+
     def has_user(self, user: str) -> bool:
         return self._state.index.has_user(user)
 

@@ -71,7 +71,17 @@ def test_the_read_key_gets_lists_items_and_reviews_and_nothing_else(locked):
 def test_the_read_key_does_not_see_a_hidden_item(locked):
     locked.post("/v1/items", {"item": "draft", "title": "Unreleased", "hidden": True})
     assert locked.get("/v1/items/draft")["hidden"]
-    assert statuses(locked, {"X-API-Key": locked.read_key}, [("GET", "/v1/items/draft")]) == {404}
+    key = {"X-API-Key": locked.read_key}
+    assert statuses(
+        locked, key, [("GET", f"/v1/items/draft{rest}") for rest in ("", "/reviews", "/similar")]
+    ) == {404}
+    locked.post("/v1/items", {"item": "shown", "title": "Unreleased too"})
+    asked = {"history": ["draft"], "candidates": ["shown"]}
+    assert locked.post("/v1/recommendations", asked)["items"][0]["because"]["items"] == ["draft"]
+    answer = locked.http.post(
+        "/v1/recommendations", json=asked, headers=key | {"Authorization": f"Bearer {locked.read_key}"}
+    )
+    assert answer.json()["items"][0]["because"]["items"] == []
     locked.http.delete("/v1/items/draft")
 
 

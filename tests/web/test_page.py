@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
+from tests.rank.test_training import shop
 from tests.support.basics import cases, eventually
 from tests.web.proxy import behind_prefix
 from tests.web.sending import item_path
@@ -289,3 +290,25 @@ def test_on_a_kafka_worker_the_pages_show_lag_and_posts_and_take_votes(request, 
         expect(page.locator("#published .figure")).to_have_text(re.compile(r"[\d.]+ [µm]?s"))
         worker.stop()
         expect(page.locator("#connection")).to_have_text("Offline")
+
+
+def test_the_overview_shows_trained_models_and_keeps_no_unknown_name(server):
+    worker = server("--no-train").start()
+    worker.post(
+        "/v1/checkins",
+        [event.model_dump(exclude_none=True) | {"time": event.time / 1e6} for event in shop("click")],
+    )
+    for path, body in (
+        ("/v1/trending?ann@example.org", None),
+        ("/v1/recommendations", [{"ann@example.org": 1}]),
+    ):
+        assert worker.http.request("POST" if body else "GET", path, json=body).status_code == 422
+    trained = worker.post("/v1/ranker/train")
+    page = worker.http.get("/").text
+    assert trained["adopted"]
+    assert f"{trained['ndcg']:.3f}" in page
+    assert "unknown field" in page
+    assert "ann@example.org" not in page
+    assert (
+        worker.post("/v1/ranker", {"version": 0})["version"] == worker.metric("streamer_ranker_version") == 0
+    )

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable
 from typing import Annotated
 
-from fastapi import Query, Request, Response
+from fastapi import Query, Response
 from pydantic import Field
 
 from streamer.events import ReviewMethod
@@ -13,9 +13,9 @@ from streamer.events.fields import MAX_COUNT
 from streamer.events.queries import MAX_FOUND, SearchText
 from streamer.web.api.answers import json_response
 from streamer.web.api.errors import HttpError
-from streamer.web.api.parameters import Parameters, PathId
+from streamer.web.api.parameters import Parameters
 from streamer.web.api.reads import ReaderQuery
-from streamer.web.api.routing import ReadyService, api_router
+from streamer.web.api.routing import ReadyService, ShownItem, api_router
 
 router = api_router("Answers")
 
@@ -44,17 +44,17 @@ async def search(service: ReadyService, query: Annotated[SearchQuery, Query()]) 
 
 
 @router.get("/items/{item}", response_model=ItemRecord, summary="An item's record")
-async def item_record(service: ReadyService, item: PathId, request: Request) -> Response:
+async def item_record(service: ReadyService, item: ShownItem) -> Response:
     """The read key does not see a hidden item."""
     await between_requests(service.engine.count_reviews_in_steps(item))
     record = service.engine.item(item)
-    if record is None or (record["hidden"] and request.state.only_reads):
+    if record is None:
         raise HttpError(404, "nothing is stored of this item")
     return json_response(record)
 
 
 @router.get("/items/{item}/reviews", response_model=Reviews, summary="An item's reviews")
-async def reviews(service: ReadyService, item: PathId, query: Annotated[ReviewQuery, Query()]) -> Response:
+async def reviews(service: ReadyService, item: ShownItem, query: Annotated[ReviewQuery, Query()]) -> Response:
     """The best for the reader come first."""
     await between_requests(service.engine.count_reviews_in_steps(item))
     answer = service.engine.reviews(item, query.reader, query.k, query.method, query.offset)

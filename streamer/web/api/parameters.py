@@ -19,6 +19,13 @@ PathId = Annotated[str, Path(min_length=1, max_length=MAX_ID_BYTES)]
 _REPEATABLE = ("exclude", "category", "exclude_category", "boost")
 
 
+def unknown_name(kind: str, name: str, known: str) -> RefusedError:
+    """The name may be anything, such as a user's id, so it is no part of the cause that is kept."""
+    error = RefusedError(f"unknown {kind} {name[:80]!r}: {known}")
+    error.cause = f"unknown {kind}: {known}"
+    return error
+
+
 class Parameters(BaseModel):
     """A route's query parameters. A fault is worded as it is for an event."""
 
@@ -34,9 +41,7 @@ class Parameters(BaseModel):
                 str(each["loc"][0]) for each in error.errors() if each["type"] == "extra_forbidden"
             ]:
                 known = ", ".join(cls.model_fields) or "none"
-                raise RefusedError(
-                    f"unknown parameter {unknown[0][:80]!r}: this route takes {known}"
-                ) from None
+                raise unknown_name("parameter", unknown[0], f"this route takes {known}") from None
             raise refusal(error) from None
 
 

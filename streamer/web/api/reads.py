@@ -3,12 +3,11 @@
 import asyncio
 from typing import Annotated, Any
 
-from fastapi import Query, Response
+from fastapi import Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from streamer import events
 from streamer.choices import SimilarMethod
-from streamer.errors import RefusedError
 from streamer.events import Method
 from streamer.events.answers import (
     AnswerLimit,
@@ -32,8 +31,8 @@ from streamer.web.api.answers import json_response
 from streamer.web.api.bodies import JsonBody
 from streamer.web.api.document import with_body
 from streamer.web.api.errors import HttpError
-from streamer.web.api.parameters import Parameters, PathId
-from streamer.web.api.routing import ReadyService, api_router
+from streamer.web.api.parameters import Parameters, PathId, unknown_name
+from streamer.web.api.routing import ReadyService, ShownItem, api_router
 
 MAX_REQUESTS = 1_000
 
@@ -110,7 +109,7 @@ async def recommend(service: ReadyService, user: PathId, query: Annotated[ListQu
     summary="Lists for users and visitors",
     **with_body(ListRequest | list[ListRequest]),
 )
-async def recommend_each(service: ReadyService, body: JsonBody) -> Response:
+async def recommend_each(service: ReadyService, body: JsonBody, call: Request) -> Response:
     """For a request, or an array of up to 1,000. A request may bring a `history` and `candidates`. Stores nothing."""
     is_array = type(body) is list
     if is_array and len(body) > MAX_REQUESTS:
@@ -119,10 +118,15 @@ async def recommend_each(service: ReadyService, body: JsonBody) -> Response:
     answers: list[Any] = []
     for record, request in zip(body if is_array else [body], _requests.read_each(body), strict=True):
         if unknown := [name for name in record if fold(name) not in _REQUEST_FIELDS]:
-            error = RefusedError(
-                f"unknown field {unknown[0][:80]!r}: a request takes {', '.join(ListRequest.model_fields)}"
+            error = unknown_name(
+                "field", unknown[0], f"a request takes {', '.join(ListRequest.model_fields)}"
             )
-            raise in_entry(len(answers) + 1, error) if is_array else error
+            refused = in_entry(len(answers) + 1, error) if is_array else error
+            refused.__context__ = error if is_array else None  # which is how its cause is counted
+            raise refused
+        if call.state.only_reads:  # a reason would give a hidden item's title away
+            shown = tuple(item for item in request.history if not service.engine.is_hidden(item))
+            request = request.model_copy(update={"history": shown})
         if answers:
             await asyncio.sleep(0)
         answer = service.engine.recommend(request.user, request, limited=True)
@@ -159,7 +163,9 @@ async def predict(
 
 
 @router.get("/items/{item}/similar", response_model=Related, summary="Items like this one")
-async def similar(service: ReadyService, item: PathId, query: Annotated[SimilarQuery, Query()]) -> Response:
+async def similar(
+    service: ReadyService, item: ShownItem, query: Annotated[SimilarQuery, Query()]
+) -> Response:
     """By their descriptions, and by what people take together. A reader's trust in reviewers weighs in."""
     return json_response(service.engine.similar(item, **vars(query)))
 

@@ -6,7 +6,8 @@ from fastapi import APIRouter, Depends, Request
 
 from streamer.service import Service, UnavailableError
 from streamer.web.api.document import failures
-from streamer.web.api.parameters import StrictRoute
+from streamer.web.api.errors import HttpError
+from streamer.web.api.parameters import PathId, StrictRoute
 
 
 async def _ready_service(request: Request) -> Service:
@@ -17,6 +18,16 @@ async def _ready_service(request: Request) -> Service:
 
 
 ReadyService = Annotated[Service, Depends(_ready_service)]
+
+
+async def _shown_item(service: ReadyService, item: PathId, request: Request) -> str:
+    if request.state.only_reads and service.engine.is_hidden(item):
+        raise HttpError(404, "nothing is stored of this item")
+    return item
+
+
+ShownItem = Annotated[str, Depends(_shown_item)]
+"""The item in a path. To the read key, a hidden one is not there."""
 
 
 def api_router(tag: str) -> APIRouter:
