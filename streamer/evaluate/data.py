@@ -85,9 +85,8 @@ def _review(post: PostFact) -> Post:
 
 
 def _vote(vote: VoteFact) -> Vote:
-    return Vote.model_construct(
-        user=vote.user, post=vote.post, item=vote.item or None, value=vote.value, time=_time(vote)
-    )
+    named: dict[str, Any] = {"item": vote.item or None, "post_author": vote.author or None}
+    return Vote.model_construct(user=vote.user, post=vote.post, **named, value=vote.value, time=_time(vote))
 
 
 def _keep_newer(rows: dict[tuple[Any, ...], Fact], fact: Fact) -> None:

@@ -114,13 +114,20 @@ class Interaction(_FromPython):
 
 
 class Vote(_FromPython):
-    """A reader's vote on a post: 1 sympathetic, -1 not, 0 withdrawn. `item` tells equal post ids apart."""
+    """A reader's vote on a post: 1 sympathetic, -1 not, 0 withdrawn. `item` and `post_author` tell equal ids apart."""
 
     user: Id
     post: Id
     item: Id | None = None
     value: Annotated[int, Field(ge=-1, le=1), BeforeValidator(read_number)]
+    post_author: Id | None = None
     time: Time | None = None
+
+    @model_validator(mode="after")
+    def _author_has_an_item(self) -> Self:
+        if self.post_author and not self.item:
+            raise ValueError("post_author goes with item")
+        return self
 
 
 class Item(_FromPython):

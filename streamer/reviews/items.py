@@ -105,7 +105,7 @@ class Items:
         )
 
     def _cast_on(self, review: StoredPost) -> bytes:
-        votes = self.votes.index.newest_on(review.id, review.item, VOTERS)
+        votes = self.votes.index.newest_on(review.id, review.item, review.user, VOTERS)
 
         def packed() -> bytes:
             numbers, author = self.votes.index.numbers, review.user

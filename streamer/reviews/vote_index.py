@@ -7,7 +7,7 @@ from msgspec import Struct
 
 
 class StoredVote(Struct, frozen=True, order=True, gc=False):
-    """One stored vote. An empty `item` stands for every item. Of two that both apply, the greater wins."""
+    """One stored vote. An empty `item` or `author` stands for all. Of two that both apply, the greater wins."""
 
     time: int
     order: int
@@ -15,11 +15,12 @@ class StoredVote(Struct, frozen=True, order=True, gc=False):
     post: str
     item: str
     value: int
+    author: str = ""
 
 
 @dataclass(slots=True)
 class _Tally:
-    """The votes that name one id and item. With an item, the totals are what they add to those without."""
+    """The votes that name one id, item and author. The totals are what they add to the votes that name less."""
 
     votes: list[StoredVote] = field(default_factory=list)
     up: int = 0
@@ -36,9 +37,10 @@ class VoteIndex:
     """Adding a vote and removing it are inverses. It need not know whether the post exists."""
 
     def __init__(self) -> None:
-        self._cast: dict[tuple[str, str, str], StoredVote] = {}
+        self._cast: dict[tuple[str, str, str, str], StoredVote] = {}
         self._by_voter: dict[str, list[StoredVote]] = {}
-        self._tallies: dict[str, dict[str, _Tally]] = {}
+        self._tallies: dict[str, dict[str, dict[str, _Tally]]] = {}
+        """By post id, item and author."""
         self.numbers: dict[str, int] = {}
         """Each voter's place in an array of `places`. No answer may depend on which place that is."""
         self._free: list[int] = []
@@ -51,66 +53,67 @@ class VoteIndex:
         return post in self._tallies
 
     def add(self, vote: StoredVote) -> None:
-        """The voter must have no other vote with this post and item."""
-        user, post, item = vote.user, vote.post, vote.item
+        """The voter must have no other vote with this post, item and author."""
+        user, post, item, author = vote.user, vote.post, vote.item, vote.author
         if user not in self.numbers:
             self.numbers[user] = self._free.pop() if self._free else len(self.numbers)
             self._by_voter[user] = []
-        tallies = self._tallies.setdefault(post, {})
-        if item not in tallies:
-            tallies[item] = _Tally()
+        tallies = self._tallies.setdefault(post, {}).setdefault(item, {})
+        if author not in tallies:
+            tallies[author] = _Tally()
         insort(self._by_voter[user], vote)
-        insort(tallies[item].votes, vote)
-        self._cast[user, post, item] = vote
+        insort(tallies[author].votes, vote)
+        self._count(vote, -1)
+        self._cast[user, post, item, author] = vote
         self._count(vote, 1)
 
     def remove(self, vote: StoredVote) -> None:
-        user, post, item = vote.user, vote.post, vote.item
+        user, post, item, author = vote.user, vote.post, vote.item, vote.author
         self._count(vote, -1)
-        del self._cast[user, post, item]
-        tallies = self._tallies[post]
-        for votes in (self._by_voter[user], tallies[item].votes):
+        del self._cast[user, post, item, author]
+        self._count(vote, 1)
+        tallies = self._tallies[post][item]
+        for votes in (self._by_voter[user], tallies[author].votes):
             del votes[bisect_left(votes, vote)]
         if not self._by_voter[user]:
             del self._by_voter[user]
             self._free.append(self.numbers.pop(user))
-        if not tallies[item].votes:
-            del tallies[item]
-            if not tallies:
-                del self._tallies[post]
+        if not tallies[author].votes:
+            del tallies[author]
+        if not tallies:
+            del self._tallies[post][item]
+        if not self._tallies[post]:
+            del self._tallies[post]
 
     def _count(self, vote: StoredVote, times: int) -> None:
-        """Enter into the totals, or with -1 take out, the difference that this vote makes."""
-        user, post, item = vote.user, vote.post, vote.item
-        tallies = self._tallies[post]
-        if item:
-            general = self._cast.get((user, post, ""))
-            if general is None or general < vote:
-                tallies[item].count(vote, times)
-                tallies[item].count(general, -times)
-            return
-        tallies[""].count(vote, times)
-        for other, tally in tallies.items():
-            if other and (named := self._cast.get((user, post, other))):
-                tally.count(min(named, vote), -times)
+        """Enter into the totals, or with -1 take out, the voter's votes that this one could override."""
+        user, post, by_item = vote.user, vote.post, self._tallies[vote.post]
+        for item in (vote.item,) if vote.item else by_item:
+            for author in (vote.author,) if vote.author else by_item[item]:
+                if named := self._cast.get((user, post, item, author)):
+                    wider = self.deciding(user, post, item if author else "", "") if item else None
+                    if wider is None or wider < named:
+                        by_item[item][author].count(named, times)
+                        by_item[item][author].count(wider, -times)
 
-    def deciding(self, user: str, post: str, item: str) -> StoredVote | None:
-        """The vote that speaks for a voter on the post with this id on this item."""
-        general, named = self._cast.get((user, post, "")), self._cast.get((user, post, item))
-        return max(general, named) if general and named else general or named
+    def deciding(self, user: str, post: str, item: str, author: str) -> StoredVote | None:
+        """The vote that speaks for a voter on this author's post with this id on this item."""
+        get = self._cast.get
+        votes = get((user, post, "", "")), get((user, post, item, "")), get((user, post, item, author))
+        return max(filter(None, votes), default=None)
 
     def totals(self, post: str, item: str, author: str) -> tuple[int, int]:
         """How many are for and against a post, leaving out its author."""
         total = _Tally()
-        for tally in self._tallies_on(post, item):
+        for tally in self._tallies_on(post, item, author):
             total.up += tally.up
             total.down += tally.down
-        total.count(self.deciding(author, post, item), -1)
+        total.count(self.deciding(author, post, item, author), -1)
         return total.up, total.down
 
-    def newest_on(self, post: str, item: str, count: int) -> list[StoredVote]:
+    def newest_on(self, post: str, item: str, author: str, count: int) -> list[StoredVote]:
         """Of the newest `count` votes that apply to a post, each voter's deciding one."""
-        tallies = self._tallies_on(post, item)
+        tallies = self._tallies_on(post, item, author)
         if len(tallies) < 2:
             return tallies[0].votes[-count:] if tallies else []
         both = sorted(vote for tally in tallies for vote in tally.votes[-count:])
@@ -120,6 +123,8 @@ class VoteIndex:
         """Newest first."""
         return self._by_voter.get(user, [])[: -count - 1 : -1]
 
-    def _tallies_on(self, post: str, item: str) -> list[_Tally]:
-        tallies = self._tallies.get(post, {})
-        return [tallies[name] for name in ("", item) if name in tallies]
+    def _tallies_on(self, post: str, item: str, author: str) -> list[_Tally]:
+        if not (by_item := self._tallies.get(post)):
+            return []
+        named = ("", ""), (item, ""), (item, author)
+        return [by_item[on][by] for on, by in named if by in by_item.get(on, ())]

@@ -100,7 +100,7 @@ class Votes:
             if vote.value:
                 ids.add(vote.post)
                 for key in nsmallest(count - len(found), self._reviews(vote.post, vote.item)):
-                    if key[0] != reader and self.index.deciding(reader, vote.post, key[1]) is vote:
+                    if key[0] != reader and self.index.deciding(reader, vote.post, key[1], key[0]) is vote:
                         found[key] = vote.value
         return found, ids
 

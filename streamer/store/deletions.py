@@ -18,7 +18,7 @@ def targets(fact: Fact) -> tuple[tuple[str, ...], ...]:
         case InteractionFact():
             return (fact.user, "", ""), (fact.to, "", ""), row
         case VoteFact():
-            return (fact.user, "", ""), row
+            return (fact.user, "", ""), (fact.author or fact.user, "", ""), row
         case ItemFact():
             return ("", fact.item, ""), row
     return ()

@@ -11,7 +11,9 @@ from streamer.store.facts import FACT_TYPES, AnyFact, Fact
 from streamer.store.store import Store
 
 _NO_CACHE = {"scorer": "", "score": None}
-_LEFT_OUT_IF_EMPTY = {"description": "", "url": "", "image": "", "aliases": (), "source": "", "written": ""}
+_LEFT_OUT_IF_EMPTY = dict.fromkeys(("description", "url", "image", "source", "written", "author"), "") | {
+    "aliases": ()
+}
 _NOT_IN_FORMAT_1 = {"action": "visit", **_LEFT_OUT_IF_EMPTY}
 
 

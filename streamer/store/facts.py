@@ -110,7 +110,7 @@ class InteractionFact(Fact, tag=2):
 
 
 class VoteFact(Fact, tag=3):
-    """`item` is empty where the voter did not name one."""
+    """`item`, or the post's `author`, is empty where the voter did not name one."""
 
     table = "votes"
 
@@ -118,9 +118,10 @@ class VoteFact(Fact, tag=3):
     post: str
     item: str
     value: Annotated[int, Meta(ge=-1, le=1)]
+    author: str = ""
 
     def identity(self) -> tuple[str, str, str]:
-        return self.user, self.post, self.item
+        return self.user, self.post, f"{self.item}\0{self.author}" if self.author else self.item
 
     def content(self) -> tuple[int]:
         return (self.value,)

@@ -10,12 +10,13 @@ from typing import Any
 
 from streamer.store.codec import FORMAT, decode, encode, key_prefix, log_key, pack, unpack
 from streamer.store.deletions import Unfinished
-from streamer.store.facts import FACT_TYPES, Fact, PostFact
+from streamer.store.facts import FACT_TYPES, Fact, PostFact, VoteFact
 from streamer.store.folder import Folder
 from streamer.store.tables import Batch, Tables
 from streamer.units import LATEST, UNDATED
 
 _KEY_WIDTH = {"posts": 4, "interactions": 4, "votes": 3, "items": 2, "post_ids": 4}
+_VOTED = b"voted/"
 
 Rows = dict[str, dict[bytes, Any]]
 """Facts by table, then by key."""
@@ -55,6 +56,11 @@ def post_id_keys(posts: Iterable[PostFact]) -> list[bytes]:
     ]
 
 
+def _voted_keys(votes: dict[bytes, VoteFact]) -> list[bytes]:
+    """In `meta`, these lead from an author to the votes that name them, which are erased with them."""
+    return [_VOTED + pack(vote.author) + key for key, vote in votes.items() if vote.author]
+
+
 def _keys_to_delete(change: Change) -> Iterator[tuple[str, Iterable[bytes]]]:
     """By table. They go before the change's new rows are put."""
     for table, removed in change.removed.items():
@@ -62,6 +68,8 @@ def _keys_to_delete(change: Change) -> Iterator[tuple[str, Iterable[bytes]]]:
             yield table, removed.keys() - change.added[table].keys()
     if posts := change.removed["posts"].values():
         yield "post_ids", post_id_keys(posts)
+    if keys := _voted_keys(change.removed["votes"]):
+        yield "meta", keys
 
 
 class Store:
@@ -146,6 +154,11 @@ class Store:
         keys = [pack((*unpack(key)[1:], post_id)) for key, _ in rows]
         return self.get("posts", keys) if keys else []
 
+    def votes_naming(self, author: str) -> Iterator[VoteFact]:
+        prefix = _VOTED + pack(author)
+        for key, _ in self.tables.scan("meta", prefix):
+            yield from filter(None, self.get("votes", [key.removeprefix(prefix)]))
+
     def links_of(self, post: PostFact) -> list[PostFact]:
         """The stored versions of a post that are on the items found in its text."""
         stored = self.posts_with_id(post.id, post.user) if self.counts["linked"] else ()
@@ -163,6 +176,7 @@ class Store:
                     [self.ahead, *[fact.time for fact in added.values() if fact.time > fact.arrived]]
                 )
         batch.put("post_ids", zip(post_id_keys(change.added["posts"].values()), repeat(b"")))
+        batch.put("meta", zip(_voted_keys(change.added["votes"]), repeat(b"")))
         self.unfinished.stage(batch, change.added["deletions"])
         if erased := change.added["deletions"].values():
             batch.delete("neighbors", [each.user.encode() for each in erased if each.user and not each.post])

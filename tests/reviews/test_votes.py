@@ -1,6 +1,8 @@
+from itertools import permutations
+
 import pytest
 
-from streamer.events import Checkin, Deletion, Post
+from streamer.events import Checkin, Deletion, Post, Vote
 from tests.reviews.helpers import METHODS, review, vote
 
 T = 1_600_000_000
@@ -50,6 +52,32 @@ def test_of_a_vote_with_an_item_and_one_without_the_later_wins(shop, named_at, e
     shop.add(vote("cat", "1", 0, item="book", time=named_at), vote("cat", "1", 1, time=T))
     assert (counts(shop), counts(shop, "film")) == ({"ann": expected}, {"bob": 1})
     assert ("ann" in shop.ranking.ranker.trust("cat")) == bool(expected)
+
+
+@pytest.mark.parametrize("times", [*permutations(range(3))])
+def test_where_authors_share_an_id_the_latest_vote_that_fits_each_review_counts(shop, times):
+    shop.add(review("ann", "book", id="1"), review("bob", "book", id="1"))
+    named = [{}, {"item": "book"}, {"item": "book", "post_author": "ann"}]
+    for values in ((1, -1, 1), (0, 1, -1), (1, 1, 0), (-1, 0, 1)):
+        times = [time + 3 for time in times]
+        for fields, value, time in zip(named, values, times, strict=True):
+            shop.add(Vote(user="cat", post="1", value=value, time=T + time, **fields))
+        cast = list(zip(times, values, strict=True))
+        expected = {"ann": max(cast)[1], "bob": max(cast[:2])[1]}
+        assert {r["user"]: r["vote"] for r in shop.ranking.rank("book", "cat", 2, "votes")} == expected
+        assert counts(shop) == {user: max(value, 0) for user, value in expected.items()}
+
+
+@pytest.mark.parametrize("erased", ["ann", "cat"])
+def test_a_vote_that_names_an_author_is_erased_with_either_of_the_two(shop, erased):
+    named = Vote(user="cat", post="1", item="book", post_author="ann", value=1, time=T)
+    shop.add(review("ann", "book", id="1"), named)
+    shop.reopen()
+    assert counts(shop) == {"ann": 1}
+    for event in (Deletion(user=erased), named):
+        shop.add(event)
+        assert not list(shop.state.store.facts("votes"))
+        assert not list(shop.state.store.tables.scan("meta", b"voted/"))
 
 
 def test_most_votes_adds_helpful_counts_and_ignores_votes_against(shop):

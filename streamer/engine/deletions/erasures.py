@@ -47,6 +47,7 @@ class Erasures:
         elif user:
             for table in ("posts", "interactions", "votes"):
                 yield from store.facts(table, user)
+            yield from store.votes_naming(user)
             for other in self._index.contacts_of(user):
                 yield from store.facts("interactions", other, user)
         else:

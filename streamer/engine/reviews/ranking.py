@@ -88,7 +88,7 @@ class ReviewRanking:
         ]
 
     def _vote(self, reader: str | None, post: PostFact) -> int:
-        vote = self.ranker.votes.index.deciding(reader, post.id, post.item) if reader else None
+        vote = self.ranker.votes.index.deciding(reader, post.id, post.item, post.user) if reader else None
         return vote.value if vote else 0
 
     def total(self, item: str) -> int:
@@ -134,7 +134,7 @@ def _check(what: str, name: str, known: tuple[str, ...]) -> None:
 
 def _stored(votes: Iterable[VoteFact]) -> list[StoredVote]:
     """Votes as the ranker holds them."""
-    return [StoredVote(v.time, v.order, v.user, v.post, v.item, v.value) for v in votes]
+    return [StoredVote(v.time, v.order, v.user, v.post, v.item, v.value, v.author) for v in votes]
 
 
 def _stars(post: PostFact) -> float:

@@ -46,7 +46,8 @@ def _interaction(event: Interaction, stamp: Stamp) -> Iterable[Fact]:
 
 
 def _vote(event: Vote, stamp: Stamp) -> Iterable[Fact]:
-    return (VoteFact(*_when(event.time, stamp), event.user, event.post, event.item or "", event.value),)
+    item, author = event.item or "", event.post_author or ""
+    return (VoteFact(*_when(event.time, stamp), event.user, event.post, item, event.value, author),)
 
 
 def _item(event: Item, stamp: Stamp) -> Iterable[Fact]:
