@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, SupportsIndex
 from uuid import UUID
@@ -55,6 +56,7 @@ from streamer.events.changes import RowChange
 from streamer.events.fields import MAX_K
 from streamer.rank.training.fitting import RankerTraining
 from streamer.reviews import Doc2VecEncoder, Encoder
+from streamer.steps import Steps, complete, resumable
 from streamer.store.facts import Fact, ScorerFact
 from streamer.store.store import Change
 from streamer.text import Training
@@ -188,22 +190,11 @@ class Engine:
         with self._open:
             return self.links.mentions(texts)
 
-    def recommend(
-        self, user: AnyId | None = None, query: Query = _USUAL, *, limited: bool = False, **options: Any
-    ) -> Recommendations:
-        """A user's list, or a visitor's. `options` are the fields of Query, such as `k`, `history` and `candidates`.
-
-        `limited` is for servers: it refuses a list whose reviews take it past 16 MB.
-        """
+    def recommend(self, user: AnyId | None = None, query: Query = _USUAL, **options: Any) -> Recommendations:
+        """A user's list, or a visitor's. `options` are the fields of Query, such as `k`, `history` and `candidates`."""
         user, query = arguments.an_optional_id("user", user), arguments.query(query, **options)
-        limit = AnswerLimit("ask for fewer items or reviews")
         with self._open:
-            items = self._list(user or "", query)
-            for entry in items if query.reviews else ():
-                entry["reviews"] = self._reviews.rank(entry["item"], user, query.reviews, "default")
-                if limited:
-                    limit.count(entry)
-        return dated_list(user, query.method, items)
+            return complete(self.recommend_in_steps(user, query, limited=False))
 
     def trending(self, k: int = 10, offset: int = 0, **filters: Any) -> Trending:
         """What is trending, and then what is popular. `filters` are those of a list, such as `category` and `near`."""
@@ -333,6 +324,29 @@ class Engine:
     def erase_in_steps(self, facts: Iterable[Fact]) -> Iterator[None]:
         """Short steps that make applying the large deletions among `facts` quick."""
         return self._state.erase_in_steps(facts)
+
+    def recommend_in_steps(
+        self, user: str | None, query: Query, *, limited: bool = True, public: bool = False
+    ) -> Steps[Recommendations]:
+        """`limited` refuses reviews past 16 MB. `public` is for a caller who may not learn the user's neighbours."""
+        items = yield from resumable(partial(self._list, user or "", query))
+        if query.reviews:
+            limit = AnswerLimit("ask for fewer items or reviews") if limited else None
+            for entry in items:
+                yield
+                entry["reviews"] = yield from self._reviews.rank_in_steps(
+                    entry["item"], user, query.reviews, "default", 0, limit, public
+                )
+        return dated_list(user, query.method, items)
+
+    def reviews_in_steps(
+        self, item: str, reader: str | None, k: int, method: ReviewMethod, offset: int, *, public: bool
+    ) -> Steps[Reviews]:
+        """Likewise, and always limited."""
+        limit = AnswerLimit("ask for fewer reviews")
+        total = yield from resumable(partial(self._reviews.total, item))
+        page = yield from self._reviews.rank_in_steps(item, reader, k, method, offset, limit, public)
+        return {"item": item, "total": total, "reviews": page}
 
     def count_reviews_in_steps(self, item: str) -> Iterator[None]:
         """Short steps that make `reviews` and `item` quick for an item with very many reviews."""

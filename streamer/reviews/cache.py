@@ -5,6 +5,8 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import wraps
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
+from streamer.steps import checkpoint
+
 Topic = Literal["author", "item", "id", "voter", "votes on item", "votes on id"]
 """What can change: the posts of an author, an item or an id; the votes by a voter, or on an item or an id."""
 
@@ -53,6 +55,7 @@ class Cache:
         entry = self._entries.get(key)
         if entry is None:
             entry = self._build(key, build)
+            checkpoint(key)
         else:
             self._entries.move_to_end(key)
         if self._building:

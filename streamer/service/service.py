@@ -76,15 +76,14 @@ class Service(Tasks):
         size = self.slice_size
         for start in range(0, count, size):
             if start:
-                await asyncio.sleep(0)
+                await self.give_way()
             yield slice(start, start + size)
 
     async def load_linker(self) -> None:
         """Before the first post with no item. Requests are answered meanwhile."""
         if not self.engine.links.loaded:
             await asyncio.to_thread(self.engine.links.new_linker)
-            for _ in self.engine.links.load_in_steps():
-                await asyncio.sleep(0)
+            await self.finish(self.engine.links.load_in_steps())
 
     def _score(self, events: Sequence[Event], stamps: Sequence[Stamp], first: int) -> list[Fact]:
         started = perf_counter()
@@ -114,8 +113,7 @@ class Service(Tasks):
     async def apply(self, facts: Sequence[Fact], offset: int | None = None) -> None:
         """`offset` is that of the log after the last fact."""
         try:
-            for _ in self.engine.erase_in_steps(facts):
-                await asyncio.sleep(0)
+            await self.finish(self.engine.erase_in_steps(facts))
             async for part in self.slices(max(len(facts), 1)):  # with no facts, the offset still moves
                 self.engine.apply(facts[part], offset if part.stop >= len(facts) else None)
         except Exception as error:

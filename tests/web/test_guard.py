@@ -68,6 +68,28 @@ def test_the_read_key_gets_lists_items_and_reviews_and_nothing_else(locked):
     assert statuses(locked, key, others) == {403}
 
 
+def test_to_the_read_key_reviews_say_nothing_of_a_readers_neighbours(locked):
+    posts = [{"user": user, "item": item, "stars": 5} for user in ("me", "twin") for item in ("ta", "tb")]
+    posts += [{"user": user, "item": "tc", "id": user, "text": "Lovely"} for user in ("twin", "other")]
+    locked.post("/v1/posts", posts)
+    locked.post("/v1/votes", {"user": "twin", "post": "other", "value": 1})
+
+    def reviews(reader, key):
+        ask = partial(locked.http.request, headers={"Authorization": f"Bearer {key}"})
+        lists = [
+            ask("GET", f"/v1/users/{reader}/recommendations?reviews=2&k=1000"),
+            ask("POST", "/v1/recommendations", json={"user": reader, "reviews": 2, "candidates": ["tc"]}),
+        ]
+        listed = [entry for answer in lists for entry in answer.json()["items"] if entry["item"] == "tc"]
+        return [
+            each["reviews"] for each in (ask("GET", f"/v1/items/tc/reviews?reader={reader}").json(), *listed)
+        ]
+
+    anyone = locked.get("/v1/items/tc/reviews")["reviews"]
+    assert reviews("me", locked.read_key) == [anyone] * 3
+    assert anyone not in reviews("me", locked.key)
+
+
 def test_the_read_key_does_not_see_a_hidden_item(locked):
     locked.post("/v1/items", {"item": "draft", "title": "Unreleased", "hidden": True})
     assert locked.get("/v1/items/draft")["hidden"]

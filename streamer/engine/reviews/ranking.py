@@ -11,18 +11,23 @@ from streamer.engine.reviews.source import StoredReviews
 from streamer.engine.state import State
 from streamer.errors import StreamerError
 from streamer.events import ReviewMethod
-from streamer.events.answers import RelatedItem, Review
+from streamer.events.answers import AnswerLimit, RelatedItem, Review
 from streamer.events.queries import ListOptions
 from streamer.rank import neighbors
 from streamer.rank.sentences import Labeller
 from streamer.rank.similar import by_paper, similar
-from streamer.reviews import Ranker, StoredVote, StreamEncoder
+from streamer.reviews import Key, Ranker, StoredVote, StreamEncoder
 from streamer.reviews.related import trust_by_item
+from streamer.steps import Steps, complete, resumable
 from streamer.store.facts import PostFact, VoteFact
 from streamer.store.store import Change
 from streamer.units import SCALE, iso_or_none
 
 _UNRANKED = "After the most helpful reviews, the rest follow from the newest"
+_STEP_REVIEWS = 20
+
+_Place = tuple[Key, float, str]
+"""A review, its score and the reason for it."""
 
 
 class ReviewRanking:
@@ -57,9 +62,35 @@ class ReviewRanking:
         self, item: str, reader: str | None, k: int, method: ReviewMethod, offset: int = 0
     ) -> list[Review]:
         """A page of the item's reviews, the best for this reader, or for anyone, first."""
+        return complete(self.rank_in_steps(item, reader, k, method, offset))
+
+    def rank_in_steps(
+        self,
+        item: str,
+        reader: str | None,
+        k: int,
+        method: ReviewMethod,
+        offset: int = 0,
+        limit: AnswerLimit | None = None,
+        public: bool = False,
+    ) -> Steps[list[Review]]:
+        """A `public` order owes nothing to the reader's neighbours, as its scores would tell who they are."""
         _check("review method", method, get_args(ReviewMethod))
+        page = yield from resumable(partial(self._page, item, reader, k, method, offset, public))
+        reviews: list[Review] = []
+        for start in range(0, len(page), _STEP_REVIEWS):
+            if start:
+                yield
+            reviews += (some := self._reviews(page[start : start + _STEP_REVIEWS], reader))
+            if limit:
+                limit.count(some)
+        return reviews
+
+    def _page(
+        self, item: str, reader: str | None, k: int, method: ReviewMethod, offset: int, public: bool
+    ) -> list[_Place]:
         self._forget_if_rescored()
-        alike = self._neighbors(reader) if reader is not None and method == "default" else {}
+        alike = self._neighbors(reader) if reader is not None and method == "default" and not public else {}
         best = self.ranker.rank(item, reader, offset + k, method, alike)
         page = [(key, score, reason()) for key, score, reason in best[offset:]]
         if len(best) < offset + k and not self.ranker.items.candidates(item).whole:
@@ -67,7 +98,12 @@ class ReviewRanking:
                 item, {each.key for each in best}, max(offset - len(best), 0), k - len(page)
             )
             page += [(key, best[-1].score if best else 0.0, _UNRANKED) for key in rest]
-        posts = list(self._source.whole([key for key, _, _ in page]))
+        return page
+
+    def _reviews(self, page: list[_Place], reader: str | None) -> list[Review]:
+        """Less those that were erased since the page was ranked."""
+        places = {key: (score, reason) for key, score, reason in page}
+        posts = [post for post in self._source.whole(list(places)) if post and post.text]
         self._state.scorers.score(posts)
         helpful = self.ranker.votes.totals(posts)[0].tolist()
         return [
@@ -84,7 +120,8 @@ class ReviewRanking:
                 "vote": self._vote(reader, post),
                 "reason": reason,
             }
-            for post, (_, score, reason), up in zip(posts, page, helpful, strict=True)
+            for post, up in zip(posts, helpful, strict=True)
+            for score, reason in [places[post.identity()]]
         ]
 
     def _vote(self, reader: str | None, post: PostFact) -> int:

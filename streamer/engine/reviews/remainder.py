@@ -11,6 +11,7 @@ import numpy as np
 
 from streamer.index import Index
 from streamer.reviews import Key
+from streamer.steps import checkpoint
 from streamer.store.facts import PostFact
 from streamer.store.store import Change, Store
 
@@ -68,7 +69,7 @@ class Remainder:
     def _sizes(self, item: str, without: Collection[Key]) -> tuple[np.ndarray, np.ndarray]:
         """The reviewers' numbers, and how many reviews each has."""
         for _ in self.count(item):
-            pass
+            checkpoint((item, len(self._counts[item].uncounted)))
         extra = Counter({user: count - 1 for user, count in self._counts[item].several.items()})
         extra.subtract(key[0] for key in without)
         users = self._reviewers(item)

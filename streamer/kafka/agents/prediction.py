@@ -34,7 +34,7 @@ class PredictionAgent:
                 started, outcome, parsed = perf_counter(), "ok", None
                 try:
                     parsed = parse_json(record.value)
-                    responses.append(self._answer(self._layout.read(parsed)))
+                    responses.append(await self._answer(self._layout.read(parsed)))
                     asked[responses[-1][0]] = record
                 except RefusedError as error:
                     outcome = "refused"
@@ -60,8 +60,8 @@ class PredictionAgent:
         await self._sender.send_by_key("responses", responses, shrink)
         await send_dead_letters(self._sender, refused)
 
-    def _answer(self, request: Request) -> Record:
-        answer = self._service.engine.recommend(request.user, request, limited=True)
+    async def _answer(self, request: Request) -> Record:
+        answer = await self._service.finish(self._service.engine.recommend_in_steps(request.user, request))
         return request.id.encode(), msgspec.json.encode({"id": request.id, **answer}), NO_HEADERS
 
 

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Iterable
 from typing import Annotated
 
-from fastapi import Query, Response
+from fastapi import Query, Request, Response
 from pydantic import Field
 
 from streamer.events import ReviewMethod
-from streamer.events.answers import AnswerLimit, Found, ItemRecord, Reviews
+from streamer.events.answers import Found, ItemRecord, Reviews
 from streamer.events.fields import MAX_COUNT
 from streamer.events.queries import MAX_FOUND, SearchText
 from streamer.web.api.answers import json_response
@@ -39,24 +39,23 @@ async def between_requests(steps: Iterable[None]) -> None:
 async def search(service: ReadyService, query: Annotated[SearchQuery, Query()]) -> Response:
     """By words and word beginnings of titles, aliases and ids. An item with no title is found by its reviews."""
     item_search = service.engine.item_search
-    await between_requests(item_search.prepare(query.q, query.k, limited=True))
+    await service.finish(item_search.prepare(query.q, query.k, limited=True))
     return json_response(item_search.find(query.q, query.k))
 
 
 @router.get("/items/{item}", response_model=ItemRecord, summary="An item's record")
 async def item_record(service: ReadyService, item: ShownItem) -> Response:
     """The read key does not see a hidden item."""
-    await between_requests(service.engine.count_reviews_in_steps(item))
-    record = service.engine.item(item)
+    record = await service.read(lambda: service.engine.item(item))
     if record is None:
         raise HttpError(404, "nothing is stored of this item")
     return json_response(record)
 
 
 @router.get("/items/{item}/reviews", response_model=Reviews, summary="An item's reviews")
-async def reviews(service: ReadyService, item: ShownItem, query: Annotated[ReviewQuery, Query()]) -> Response:
+async def reviews(
+    service: ReadyService, item: ShownItem, query: Annotated[ReviewQuery, Query()], call: Request
+) -> Response:
     """The best for the reader come first."""
-    await between_requests(service.engine.count_reviews_in_steps(item))
-    answer = service.engine.reviews(item, query.reader, query.k, query.method, query.offset)
-    limit = AnswerLimit("ask for fewer reviews")
-    return json_response({**answer, "reviews": [limit.count(review) for review in answer["reviews"]]})
+    steps = service.engine.reviews_in_steps(item, **vars(query), public=call.state.only_reads)
+    return json_response(await service.finish(steps))

@@ -1,6 +1,5 @@
 """Routes that answer from the current state."""
 
-import asyncio
 from typing import Annotated, Any
 
 from fastapi import Query, Request, Response
@@ -96,10 +95,13 @@ _REQUEST_FIELDS = {name for field in ListRequest.model_fields for name in names_
 
 
 @router.get("/users/{user}/recommendations", response_model=Recommendations, summary="A user's top items")
-async def recommend(service: ReadyService, user: PathId, query: Annotated[ListQuery, Query()]) -> Response:
+async def recommend(
+    service: ReadyService, user: PathId, query: Annotated[ListQuery, Query()], call: Request
+) -> Response:
     """Computed from the current state. A user with no neighbours, or an unknown one, gets a labelled fallback."""
+    asked = events.Query.model_construct(**vars(query))
     return json_response(
-        service.engine.recommend(user, events.Query.model_construct(**vars(query)), limited=True)
+        await service.finish(service.engine.recommend_in_steps(user, asked, public=call.state.only_reads))
     )
 
 
@@ -128,8 +130,9 @@ async def recommend_each(service: ReadyService, body: JsonBody, call: Request) -
             shown = tuple(item for item in request.history if not service.engine.is_hidden(item))
             request = request.model_copy(update={"history": shown})
         if answers:
-            await asyncio.sleep(0)
-        answer = service.engine.recommend(request.user, request, limited=True)
+            await service.give_way()
+        steps = service.engine.recommend_in_steps(request.user, request, public=call.state.only_reads)
+        answer = await service.finish(steps)
         answers.append(limit.count({"id": request.id, **answer} if request.id else answer))
     return json_response(answers if is_array else answers[0])
 
@@ -151,7 +154,7 @@ async def profile(service: ReadyService, user: PathId) -> Response:
 @router.get("/users/{user}/neighbors", response_model=Neighbors, summary="A user's neighbours")
 async def neighbors(service: ReadyService, user: PathId, query: Annotated[Weighting, Query()]) -> Response:
     """This names other users, with their statistics, so it is for operators."""
-    return json_response(service.engine.neighbors(user, query.method, query.tie_weight))
+    return json_response(await service.read(lambda: service.engine.neighbors(user, **vars(query))))
 
 
 @router.get("/users/{user}/predictions", response_model=Prediction, summary="Predicted stars")
@@ -159,7 +162,10 @@ async def predict(
     service: ReadyService, user: PathId, query: Annotated[PredictionQuery, Query()]
 ) -> Response:
     """The stars that a user is expected to give an item."""
-    return json_response(service.engine.predict([(user, query.item)], query.method, query.tie_weight)[0])
+    pairs = [(user, query.item)]
+    return json_response(
+        (await service.read(lambda: service.engine.predict(pairs, query.method, query.tie_weight)))[0]
+    )
 
 
 @router.get("/items/{item}/similar", response_model=Related, summary="Items like this one")
@@ -167,7 +173,7 @@ async def similar(
     service: ReadyService, item: ShownItem, query: Annotated[SimilarQuery, Query()]
 ) -> Response:
     """By their descriptions, and by what people take together. A reader's trust in reviewers weighs in."""
-    return json_response(service.engine.similar(item, **vars(query)))
+    return json_response(await service.read(lambda: service.engine.similar(item, **vars(query))))
 
 
 @router.post(
@@ -183,6 +189,6 @@ async def score(service: ReadyService, body: JsonBody) -> Response:
     scores: list[Any] = []
     for entry in _texts.read_each(body):
         if scores:
-            await asyncio.sleep(0)
+            await service.give_way()
         scores.append(limit.count({**scorer.describe([entry.text])[0], "terms": scorer.terms(entry.text)}))
     return json_response(scores if type(body) is list else scores[0])
