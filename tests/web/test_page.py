@@ -10,10 +10,11 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
+from streamer.sample import Community
 from tests.rank.test_training import shop
 from tests.support.basics import cases, eventually
 from tests.web.proxy import behind_prefix
-from tests.web.sending import item_path
+from tests.web.sending import item_path, send_events
 
 (HOSTILE,) = [
     json.loads(case["record"])["text"] for case in cases("records.jsonl") if "stays text" in case["expect"]
@@ -104,6 +105,54 @@ def test_a_typed_text_shows_its_stars_and_how_far_its_words_moved_them(town, pag
     expect(page.locator("#score .stars")).to_contain_text(f"{whole['stars']:.1f}")
     page.get_by_label("Text to score").fill("zzyzx qwfp")
     expect(page.locator("#score")).to_contain_text("Not read")
+
+
+def test_a_text_too_long_for_an_address_is_scored_and_kept_on_going_back(town, page):
+    visit(page, town, "text", reader="ann")
+    box, score = page.get_by_label("Text to score"), page.locator("#score")
+    box.fill("The café was lovely! " * 5_000)
+    expect(score).to_contain_text("this text has 105,000")
+    box.fill("The café was lovely! " * 4_000)
+    expect(score).to_contain_text("Words16,000")
+    assert page.url == f"{town.url}/text?reader=ann"
+    page.get_by_role("link", name="Overview").click()
+    page.go_back()
+    expect(score).to_contain_text("Words16,000")
+    box.fill("Awful")
+    expect(page.locator("mark.down")).to_have_text("Awful")
+    assert "text=Awful" in page.url
+
+
+@pytest.mark.long
+def test_once_the_converter_is_trained_the_marks_are_its_own(server, page):
+    worker = server("--no-train").start()
+    send_events(worker, Community(users=60, items=40).history(3000, starred=0.6))
+    text = "The broth is worth crossing town for."
+    visit(page, worker, "text", text=text)
+    untrained = page.locator(".effects").all_inner_texts()
+    assert worker.post("/v1/converter/train")["adopted"]
+    expect(page.locator("#score .tag").first).to_have_text("Converter version 1")
+    words, effect = page.locator(".effects .up").first.locator("th, .number").all_inner_texts()
+    whole, rest = worker.post("/v1/score", [{"text": text}, {"text": text.replace(words, "")}])
+    assert page.locator(".effects").all_inner_texts() != untrained
+    assert float(effect) == pytest.approx(whole["stars"] - rest["stars"], abs=0.006)
+
+
+def test_where_two_authors_use_one_id_a_vote_reaches_one_and_back_keeps_the_order(shared, page):
+    posts = {"ann": ("Good soup", 9), "bob": ("Fine terrace", 0)}
+    for user, (text, helpful) in posts.items():
+        shared.post("/v1/posts", {"user": user, "item": "twins", "id": "1", "text": text, "helpful": helpful})
+    visit(page, shared, "item", id="twins", reader="cat")
+    page.get_by_role("button", name="Disagree").first.click()
+    expect(page.locator("#notice")).to_contain_text("Voted as cat")
+    assert votes_of(shared, "twins", "cat") == {"Good soup": -1}
+    page.get_by_role("link", name="By votes").click()
+    page.get_by_role("link", name="bob").click()
+    page.go_back()
+    expect(page.locator(".tabs [aria-current]")).to_have_text("By votes")
+    expect(page.locator(".reviews .text")).to_have_text(["Good soup", "Fine terrace"])
+    page.go_back()
+    expect(page.locator(".reviews .text")).to_have_text(["Fine terrace", "Good soup"])
 
 
 def test_a_vote_moves_nothing_is_marked_after_a_reload_and_can_be_withdrawn_on_any_page(shared, page):

@@ -13,7 +13,7 @@ MAX_BODY_BYTES = 16_000_000
 _TOO_LARGE = f"the body is too large: the limit is {MAX_BODY_BYTES:,} bytes"
 
 
-async def _read_body(request: Request) -> Any:
+async def read_body(request: Request) -> Any:
     if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
         raise HttpError(413, _TOO_LARGE)
     if request.headers.get("content-encoding", "identity") != "identity":
@@ -29,4 +29,4 @@ async def _read_body(request: Request) -> Any:
         raise HttpError(413, str(error)) from None
 
 
-JsonBody = Annotated[Any, Depends(_read_body)]
+JsonBody = Annotated[Any, Depends(read_body)]

@@ -17,7 +17,6 @@ from streamer.service import Service
 from streamer.web.api.errors import HttpError
 from streamer.web.api.items import between_requests
 from streamer.web.page.routing import PageNumber, PageQuery, ready_service
-from streamer.web.page.text import MAX_CHARACTERS
 
 _PAGE_SIZE = 20
 
@@ -74,7 +73,6 @@ async def item(service: Service, query: ItemQuery) -> dict[str, Any]:
         "offset": offset,
         "page": page,
         "pages": pages,
-        "longest_text": MAX_CHARACTERS,
         "similar": await described(engine, engine.similar(name, query.reader, 6)["items"]),
     }
 

@@ -13,6 +13,7 @@ from streamer.events.fields import Id
 from streamer.ingest.validate import validate
 from streamer.service import Service, UnavailableError
 from streamer.web.access import SESSION_COOKIE, Access, is_key
+from streamer.web.api.bodies import read_body
 from streamer.web.api.errors import HttpError, error_response
 from streamer.web.page.rendering import render
 
@@ -37,15 +38,16 @@ def ready_service(request: Request, *, catching_up: bool = False) -> Service:
 
 
 def add_page(app: FastAPI, path: str, view: View, parameters: type[PageQuery] = PageQuery) -> None:
+    """Parameters that are too long for an address are posted as JSON. Any other POST is the form for signing in."""
+
     async def answer(request: Request) -> Response:
         try:
-            if request.method == "POST":
+            if request.method == "POST" and request.headers.get("content-type") != "application/json":
                 return await _sign_in(request)
             if not request.state.signed_in:
                 return render(request, "sign_in", 401)
-            query = validate(
-                parameters, {name: value for name, value in request.query_params.items() if value}
-            )
+            given = {name: value for name, value in request.query_params.items() if value}
+            query = validate(parameters, await read_body(request) if request.method == "POST" else given)
             values = await view(ready_service(request, catching_up=path == "/"), query)
         except StreamerError as error:
             return render(request, "error", error_response(error).status_code, error=str(error))

@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+from streamer.events.fields import MAX_TEXT_CHARS
 from streamer.service import Service
 from streamer.text import STARS, Scorer
 from streamer.text.lexical.characters import unescape
@@ -58,7 +59,7 @@ def _phrases(pieces: list[Piece]) -> list[str]:
 
 
 async def text(service: Service, query: TextQuery) -> dict[str, Any]:
-    scorer, whole = service.engine.scorers.current, unescape(query.text)
+    scorer, whole = service.engine.scorers.current, unescape(query.text[:MAX_TEXT_CHARS])
     words = await _measured(service, scorer, _WORD.split(whole) if len(whole) <= MAX_CHARACTERS else [whole])
     pieces = await _measured(service, scorer, _phrases(words))
     return {
@@ -67,4 +68,5 @@ async def text(service: Service, query: TextQuery) -> dict[str, Any]:
         "pieces": pieces,
         "strongest": sorted((each for each in pieces if each.effect), key=lambda each: -abs(each.effect))[:8],
         "longest_text": MAX_CHARACTERS,
+        "longest_post": MAX_TEXT_CHARS,
     }

@@ -2,6 +2,7 @@
 
 const EVERY_MS = 2000;
 const SAYING_MS = 4000;
+const LONGEST_QUERY = 4000; // a proxy such as nginx refuses an address of over 8 kB
 
 const badge = document.querySelector("#connection");
 const notice = document.querySelector("#notice p");
@@ -14,6 +15,7 @@ const sources = new WeakMap(regionsOf(main).map((region) => [region, region.inne
 let answeredAt = new Date();
 let newest = 0;
 let isTyped = false;
+let posted = null; // what was typed, as JSON, if it does not fit in the address
 let state = { text: "", canShow: false };
 let saying = null;
 
@@ -21,9 +23,10 @@ let saying = null;
 function load() {
   return new Promise((resolve) => {
     const request = new XMLHttpRequest();
-    request.open("GET", location.href);
+    request.open(posted ? "POST" : "GET", location.href);
+    if (posted) request.setRequestHeader("Content-Type", "application/json");
     Object.assign(request, { responseType: "document", timeout: 10_000, onloadend: () => resolve(request) });
-    request.send();
+    request.send(posted);
   });
 }
 
@@ -101,6 +104,15 @@ export async function refresh({ typed = false, now = false } = {}) {
   showSite();
   const matters = waiting.some((region) => region.dataset.live !== "quietly");
   show(waiting.length ? "Paused" : "Live", matters ? "There are changes." : "", matters);
+}
+
+/** Shows the answer to what a form holds, and makes that the address. */
+export function ask(form) {
+  const query = new URLSearchParams(new FormData(form));
+  posted = `${query}`.length > LONGEST_QUERY ? JSON.stringify(Object.fromEntries(query)) : null;
+  if (posted) query.delete("text");
+  history.replaceState(null, "", `?${query}`);
+  refresh({ typed: true });
 }
 
 export async function keepLive() {

@@ -1,6 +1,6 @@
 // What the pages add to plain links and forms: answers as one types, and votes that move nothing.
 
-import { keepLive, refresh, say } from "./live.js";
+import { ask, keepLive, refresh, say } from "./live.js";
 
 const TYPING_MS = 200;
 
@@ -8,10 +8,12 @@ let typing;
 document.addEventListener("input", ({ target: { form } }) => {
   if (!form?.matches("[data-as-typed]")) return;
   clearTimeout(typing);
-  typing = setTimeout(() => {
-    history.replaceState(null, "", `?${new URLSearchParams(new FormData(form))}`);
-    refresh({ typed: true });
-  }, TYPING_MS);
+  typing = setTimeout(ask, TYPING_MS, form);
+});
+
+addEventListener("pageshow", () => {
+  const box = document.querySelector("[data-as-typed] textarea");
+  if (box && box.value !== box.defaultValue) ask(box.form); // Back restored a text that the address lacks
 });
 
 async function vote(button) {
