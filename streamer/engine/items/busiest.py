@@ -10,7 +10,7 @@ from streamer.store.store import Change
 
 BUSIEST = 2_000
 
-_PREFIXES = 2
+_PREFIXES = 6
 _STEP_ITEMS = 50
 _GROWTH = 0.05
 """They are chosen again once this share of the posts has changed."""

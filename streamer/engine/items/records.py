@@ -8,6 +8,7 @@ import numpy as np
 from streamer.engine.state import State
 from streamer.events.answers import ItemRecord
 from streamer.index import STARS, TEXT, Index
+from streamer.index.tables import TERMS_PER_ITEM
 from streamer.store.codec import pack
 from streamer.store.store import Store
 from streamer.units import SCALE
@@ -30,16 +31,18 @@ def audience_sizes(index: Index, items: Sequence[str]) -> list[int]:
     return index.item_map.rows["size"][index.item_map.find(items)].tolist()
 
 
-def items_with_feedback(index: Index, most: int | None = None) -> list[str]:
-    """The busiest last."""
+def items_with_feedback(index: Index, most: int | None = None, *, untitled: bool = False) -> list[str]:
+    """The busiest last. `untitled` leaves out those of which the index knows a word of the title."""
     sizes = index.item_map.rows["size"]
     numbers = np.flatnonzero(sizes)
+    if untitled:
+        numbers = numbers[index.tables.terms[numbers * TERMS_PER_ITEM] == 0]
     return index.item_map.ids_of(numbers[np.argsort(sizes[numbers])][-most if most else None :])
 
 
 def is_stored(state: State, item: str) -> bool:
     row = state.index.item_map.row(item)
-    return bool(row["size"] or row["rejected"]) or any(state.store.facts("items", item))
+    return bool(row["size"] or row["rejected"] or row["described"]) or any(state.store.facts("items", item))
 
 
 def record_of(state: State, item: str, reviews: int) -> ItemRecord:

@@ -19,7 +19,7 @@ REVIEWS, WORDS = 10, 100
 """So many of an item's most helpful reviews are read, and so many of their words are kept."""
 
 _PREFIXES = 3
-_STEP_ITEMS, _STEP_UNTITLED = 200, 5
+_STEP_ITEMS, _STEP_UNTITLED = 50, 2
 _COMMON = frozenset(
     words(
         "a about after all also an and any are as at be because been but by can could d did do does don for from "
@@ -35,7 +35,7 @@ class ReviewWords:
         self._store, self._index = state.store, state.index
         self._reviews = StoredReviews(state.store, state.index)
         self._db = word_index.in_memory(_PREFIXES)
-        self._unread = items_with_feedback(state.index)
+        self._unread = items_with_feedback(state.index, untitled=True)
         self._changed: set[str] = set()
 
     @property

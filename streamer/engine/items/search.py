@@ -90,7 +90,7 @@ class ItemSearch:
             found |= self._busiest.matches(typed)
         whole = [f" {word} " for word in typed]
         keys = [
-            (not all(word in own for word in whole), not own.startswith(start), -size, len(own), item)
+            (not all(map(own.__contains__, whole)), not own.startswith(start), -size, len(own), item)
             for (item, own), size in zip(
                 found.items(), audience_sizes(self._state.index, list(found)), strict=True
             )

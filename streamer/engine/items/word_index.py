@@ -81,15 +81,22 @@ def matches(db: sqlite3.Connection, typed: Sequence[str], prefixes: int) -> dict
         select = "SELECT item, ' ' || words || ' ' FROM entries(?) LIMIT ?"
         return db.execute(select, [" ".join(terms), limit])  # no word holds a quote
 
-    # A long word's short beginning has a list of its own, which nearly always narrows it down enough.
-    long, found, scanned = [f" {word}" for word in typed if len(word) > prefixes], {}, 0
-    with closing(rows((f'"{word[:prefixes]}"*' for word in typed), _MOST_SCANNED)) as rough:
-        for item, own in rough:
-            scanned += 1
-            if not long or all(word in own for word in long):
-                found[item] = own
-                if len(found) == CANDIDATES:
-                    break
-    if scanned == _MOST_SCANNED:
-        found = dict(rows(f'"{word}"*' for word in typed))
-    return found if len(found) < CANDIDATES else found | dict(rows(f'"{word}"' for word in typed))
+    # Looser queries are quicker, and nearly always narrow it down enough. Only a word's short beginning has a list
+    # of its own, and a single letter's list is very long, so two other words do without it.
+    short, starts = frozenset(word[:prefixes] for word in typed), [f" {word}" for word in typed]
+    telling = frozenset(word for word in short if len(word) > 1)
+    for beginnings in dict.fromkeys([telling if len(telling) > 1 else short, short, frozenset(typed)]):
+        found, scanned = {}, 0
+        with closing(rows((f'"{word}"*' for word in beginnings), _MOST_SCANNED)) as rough:
+            for item, own in rough:
+                scanned += 1
+                if all(map(own.__contains__, starts)):
+                    found[item] = own
+                    if len(found) == CANDIDATES:
+                        break
+        if scanned < _MOST_SCANNED:
+            break
+    whole = [f" {word} " for word in typed]
+    if len(found) < CANDIDATES or all(word in own for own in found.values() for word in whole):
+        return found
+    return found | dict(rows(f'"{word}"' for word in set(typed)))
