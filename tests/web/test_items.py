@@ -7,6 +7,7 @@ def test_an_item_is_found_and_read_as_soon_as_it_is_sent(shared):
     shared.post("/v1/items", {"item": "k/1", "title": "Zinnober Kettle", "url": "/k1"})
     posts = [{"user": f"k{n}", "item": "k/1", "stars": 4, "text": "Fine"} for n in range(3)]
     shared.post("/v1/posts", [*posts, {"user": "k0", "item": "k/2", "text": "Zinnober red"}])
+    assert shared.get("/v1/items", q="")["items"] == []  # as when the search box is cleared
     assert shared.get("/v1/items", q="ZINN") == {
         "items": [{"item": "k/1", "title": "Zinnober Kettle"}, {"item": "k/2"}],
         "complete": True,

@@ -69,7 +69,7 @@ def _path_id(name: str, raw: str, query: dict[str, list[str]]) -> str:
 
 
 class StrictRoute(APIRoute):
-    """Decodes the ids in the path, and gives parameters their fields' own names. An empty one is left out."""
+    """Decodes the ids in the path, and gives parameters their fields' own names. An empty option is left out."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -77,13 +77,16 @@ class StrictRoute(APIRoute):
         fields = {
             name: field for model in models for field in model.model_fields for name in names_of("", field)
         }
+        required = {
+            name for model in models for name, each in model.model_fields.items() if each.is_required()
+        }
 
         async def strictly(request: Request) -> Response:
             scope = request.scope
             query: dict[str, list[str]] = {}
             for name, value in _pairs(scope["query_string"]):
                 field = None if name in scope["path_params"] else fields.get(fold(name))
-                if value or not field:
+                if value or not field or field in required:
                     query.setdefault(field or name, []).append(value)
             scope["path_params"] = {
                 name: _path_id(name, raw, query) for name, raw in scope["path_params"].items()
