@@ -6,7 +6,7 @@ import typer
 
 from streamer.choices import ReviewMethod
 from streamer.cli.options import DEFAULT_DATA, Data, Json, K
-from streamer.cli.queries import Encoder
+from streamer.cli.queries import Encoder, Reader
 from streamer.errors import StreamerError
 
 
@@ -47,7 +47,7 @@ def item(item: str, data: Data = DEFAULT_DATA, as_json: Json = False) -> None:
 
 def reviews(
     item: str,
-    reader: Annotated[str | None, typer.Option(help="Who will read them.", metavar="USER")] = None,
+    reader: Reader = None,
     k: K = 10,
     offset: Annotated[int, typer.Option(min=0, help="How many to skip.")] = 0,
     method: Annotated[ReviewMethod, typer.Option(help="How to rank.")] = "default",

@@ -1,8 +1,9 @@
-"""The commands that ask the state: `recommend`, `predict` and `explain`.
+"""The commands that ask the state: `recommend`, `trending`, `similar`, `predict` and `explain`.
 
 They open the folder read-only, so they work while a server holds it.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -10,13 +11,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from streamer.choices import EncoderName
+from streamer.choices import EncoderName, SimilarMethod
 from streamer.cli.options import (
     DEFAULT_DATA,
     Data,
     FileFlags,
     Json,
-    K,
     Method,
     TieWeight,
     setting,
@@ -29,13 +29,14 @@ if TYPE_CHECKING:
     from streamer.events.answers import Recommendations
 
 Encoder = Annotated[EncoderName, setting("--encoder", "How reviews are compared.")]
+Reader = Annotated[str | None, typer.Option(help="Who will read them.", metavar="USER")]
+
+_COLUMNS = ("item", "score", "stars", "source", "reason", "title")
 
 
 @dataclass
-class QueryFlags:
-    k: K = 10
-    method: Method = "default"
-    tie_weight: TieWeight = None
+class ListFlags:
+    k: Annotated[int | None, typer.Option("-k", "--k", min=1, help="How many: 10, or all candidates.")] = None
     exclude: Annotated[list[str] | None, typer.Option(help="An item to leave out.", metavar="ITEM")] = None
     category: Annotated[list[str] | None, typer.Option(help="Keep only items of this category.")] = None
     exclude_category: Annotated[list[str] | None, typer.Option(help="Leave out this category.")] = None
@@ -43,11 +44,23 @@ class QueryFlags:
     boost: Annotated[
         list[str] | None, typer.Option(help="Move a category up.", metavar="CATEGORY:FACTOR")
     ] = None
+    near: Annotated[str | None, typer.Option(help="Keep only items near here.", metavar="LAT,LON")] = None
+    within_km: Annotated[float | None, typer.Option(help="How near; 10 if left out.")] = None
+
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None and value is not False}
+
+
+@dataclass
+class QueryFlags(ListFlags):
+    method: Method = "default"
+    tie_weight: TieWeight = None
     history: Annotated[
         list[str] | None, typer.Option(help="An item to count as liked, oldest first.", metavar="ITEM")
     ] = None
-    near: Annotated[str | None, typer.Option(help="Keep only items near here.", metavar="LAT,LON")] = None
-    within_km: Annotated[float | None, typer.Option(help="How near; 10 if left out.")] = None
+    candidates: Annotated[
+        list[str] | None, typer.Option("--candidate", help="Order only these items.", metavar="ITEM")
+    ] = None
     include_seen: Annotated[bool, typer.Option("--include-seen", help="Also list what the user knows.")] = (
         False
     )
@@ -56,19 +69,23 @@ class QueryFlags:
         from streamer.events import Query
         from streamer.ingest import Layout
 
-        return Layout(Query).read(vars(self))
+        return Layout(Query).read(self.given())
+
+
+def _print_items(items: Sequence[Mapping[str, Any]]) -> None:
+    from streamer.cli.output import print_rows, say
+
+    if items:
+        print_rows(items, [name for name in _COLUMNS if any(name in each for each in items)], as_json=False)
+    else:
+        say("No item to list.")
 
 
 def print_list(answer: "Recommendations") -> None:
-    from streamer.cli.output import print_table, printable
+    from streamer.cli.output import printable
 
     print(f"For {printable(answer['user'] or 'a visitor')} ({answer['method']}):")
-    rows = [
-        [each["item"], each["score"], each["stars"], each["source"], each["reason"], each.get("title", "")]
-        for each in answer["items"]
-    ]
-    shown = slice(None if any(row[-1] for row in rows) else -1)
-    print_table(["item", "score", "stars", "source", "reason", "title"][shown], [row[shown] for row in rows])
+    _print_items(answer["items"])
     print()
 
 
@@ -80,12 +97,12 @@ def recommend(
     data: Data = DEFAULT_DATA,
     as_json: Json = False,
 ) -> None:
-    """Print the top items for some users, for all, or for a visitor with a --history."""
+    """Print the top items for some users, for all, or for a visitor with a --history or some --candidate items."""
     from streamer.cli.output import print_json, say
     from streamer.engine import Engine
 
-    if (users and everyone) or not (users or everyone or asked.history):
-        raise StreamerError("Either name one or more users, or give --all or --history.")
+    if (users and everyone) or not (users or everyone or asked.history or asked.candidates):
+        raise StreamerError("Either name one or more users, or give --all, --history or --candidate.")
     query = asked.query()
     with Engine(data, read_only=True) as engine:
         for user in users or ():
@@ -98,6 +115,35 @@ def recommend(
         else:
             for answer in answers:
                 print_list(answer)
+
+
+@with_groups
+def trending(asked: ListFlags, data: Data = DEFAULT_DATA, as_json: Json = False) -> None:
+    """Print what is trending, and then what is popular."""
+    from streamer.cli.output import print_json
+    from streamer.engine import Engine
+
+    with Engine(data, read_only=True) as engine:
+        answer = engine.trending(**asked.given())
+    print_json([answer]) if as_json else _print_items(answer["items"])
+
+
+@with_groups
+def similar(
+    item: str,
+    asked: ListFlags,
+    reader: Reader = None,
+    method: Annotated[SimilarMethod, typer.Option(help="How to compare.")] = "default",
+    data: Data = DEFAULT_DATA,
+    as_json: Json = False,
+) -> None:
+    """Print the items that are like one, or are taken together with it."""
+    from streamer.cli.output import print_json
+    from streamer.engine import Engine
+
+    with Engine(data, read_only=True) as engine:
+        answer = engine.similar(item, reader, method=method, **asked.given())
+    print_json([answer]) if as_json else _print_items(answer["items"])
 
 
 @with_groups

@@ -175,6 +175,20 @@ def test_items_are_searched_read_and_shown_by_title(run):
     assert "Teapot" in run("recommend u").out
 
 
+def test_trending_similar_and_candidate_items_are_listed(run):
+    run(
+        "import",
+        *(str(ROOT / "examples" / f"generated-{name}") for name in ("reviews.csv", "catalogue.jsonl")),
+    )
+    assert run("trending -k 2 --category CAFE").out.count("Café") == 2
+    assert "Similar to Juniper Café" in run("similar cafe-1 --reader user-1 --exclude-category late").out
+    assert "No item" in run("similar nothing").err
+    assert "within_km needs near" in run("trending --within-km 3", status=1).err
+    items = [entry["item"] for entry in run("trending -k 48 --json").rows[0]["items"]]
+    [answer] = run("recommend user-1 --json", *(f"--candidate={item}" for item in ["x", *items])).rows
+    assert sorted(entry["item"] for entry in answer["items"]) == sorted([*items, "x"])
+
+
 def test_the_version_is_printed(run):
     assert run("--version").out == f"streamer {version('streamer')}\n"
 
