@@ -204,7 +204,7 @@ class Engine:
 
     def _list(self, user: str, query: Query) -> list[Recommendation]:
         weights = self.scorers.ranker_weights
-        return self._label(rank.recommend(self._state.index, user, query, weights, self._label.of))
+        return rank.recommend(self._state.index, user, query, weights, self._label.of)
 
     def predict(
         self,
@@ -330,6 +330,8 @@ class Engine:
     ) -> Steps[Recommendations]:
         """`limited` refuses reviews past 16 MB. `public` is for a caller who may not learn the user's neighbours."""
         items = yield from resumable(partial(self._list, user or "", query))
+        for entry in items if public else ():
+            entry["because"]["friends"] = 0
         if query.reviews:
             limit = AnswerLimit("ask for fewer items or reviews") if limited else None
             for entry in items:
@@ -400,7 +402,6 @@ class Engine:
         items, neighbors = rank.recommend_with_neighbors(
             index, user, query, most, self.scorers.ranker_weights, self._label.of
         )
-        self._label(items)
         return items, [index.user_ids[number] for number in neighbors["user"].tolist()], neighbors
 
     def sizes(self) -> Sizes:

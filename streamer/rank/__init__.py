@@ -13,6 +13,9 @@ A request enters at `answers`. `paper` answers for the paper's methods, and `pip
 
 `similar` runs the same steps from a single item.
 
+Numba compiles a function together with all that it calls, again at each level. So the steps that mostly call others
+are marked `inline="always"`, which spares their level.
+
 Every answer is a function of the weights and of what the index holds now: not of the order of arrival, of what was
 removed, of earlier queries or of the clock.
 """

@@ -1,6 +1,6 @@
 """The Python side of each query: ids in, one call of the pipeline, and ids out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -9,14 +9,20 @@ from streamer.events.answers import Neighbor, Prediction, Recommendation
 from streamer.index import Index
 from streamer.index.compiling import Rows
 from streamer.rank import model, paper, pipeline, rules, sentences
-from streamer.rank.context import NONE, Context, context_of, given_history
+from streamer.rank.context import NO_ITEMS, NONE, Context, context_of, given_history
 from streamer.rank.filters import PASSES, UNKNOWN_ITEM, Filters, check_each, filters_of
 from streamer.rank.paper import STAR_SOURCES
-from streamer.rank.reasons import BROWSED, LISTED, SOURCES
+from streamer.rank.reasons import LISTED, SOURCES, STANDING, UNKNOWN_SOURCE
 from streamer.rank.sentences import Labeller, no_labels
 
-UNKNOWN_SCORE = -2.0
-"""Below every band."""
+_COLUMNS = (
+    *("item", "score", "stars", "is_rated", "source", "reason", "detail"),
+    *("neighbors", "friends", "third", "second", "first"),
+)
+
+_UNKNOWN = np.zeros(1, LISTED)
+"""A candidate of which nothing is known. Its score is below every band."""
+_UNKNOWN[["score", "source", "reason", "detail"]] = -2.0, UNKNOWN_SOURCE, STANDING, NONE
 
 SHORT_NEIGHBOR = np.dtype([("user", "i4"), ("overlap", "i4"), ("similarity", "f4"), ("tie", "f4")])
 
@@ -29,110 +35,103 @@ def _context(index: Index, user: str, tie_weight: float | None) -> Context:
     return context_of(index, index.user_map.number(user), tie_weight)
 
 
-def _rows(index: Index, user: str, query: Query, weights: Weights, filters: Filters) -> tuple[Rows, Rows]:
-    """The page as `LISTED` rows, and the neighbours. With candidates, the pages before it too."""
-    tables, number, history = (
-        index.settled(),
-        index.user_map.number(user),
-        given_history(index, query.history),
-    )
+def _ranker(
+    index: Index,
+    user: int,
+    query: Query,
+    weights: Weights,
+    filters: Filters,
+    candidates: np.ndarray = NO_ITEMS,
+) -> Callable[[int, int], tuple[Rows, Rows]]:
+    """Gives, for an offset and a count, that part of the list as `LISTED` rows, and the neighbours."""
+    tables, history = index.settled(), given_history(index, query.history)
     weights = model.from_bytes(None) if weights is None else weights
+
+    def run(offset: int, k: int) -> tuple[Rows, Rows]:
+        context = context_of(index, user, query.tie_weight, history, candidates)
+        if query.method == "default":
+            return pipeline.recommend(tables, context, weights, filters, offset, k)
+        return paper.recommend(tables, context, query.method == "paper", filters, offset, k)
+
+    return run
+
+
+def _page(index: Index, user: str, query: Query, weights: Weights) -> tuple[Rows, Rows]:
+    run = _ranker(index, index.user_map.number(user), query, weights, filters_of(index, query))
+    if not rules.has_rules(query):
+        return run(query.offset, query.k)
     others = None
 
-    def run(k: int, offset: int = 0) -> Rows:
+    def best(count: int) -> Rows:
         nonlocal others
-        context = context_of(index, number, query.tie_weight, history)
-        if query.method == "default":
-            rows, others = pipeline.recommend(tables, context, weights, filters, offset, k)
-        else:
-            rows, others = paper.recommend(tables, context, query.method == "paper", filters, offset, k)
+        rows, others = run(0, count)
         return rows
 
-    if query.candidates is not None:
-        rows = rules.first_by_rules(index.catalog, query, run)
-    elif rules.has_rules(query):
-        rows = rules.first_by_rules(index.catalog, query, run)[query.offset :]
-    else:
-        rows = run(query.k, query.offset)
-    return rows, others
+    return rules.first_by_rules(index.catalog, query, best)[query.offset :], others
 
 
-def _entries(index: Index, rows: Rows, query: Query, labeller: Labeller) -> list[Recommendation]:
-    ids, asked, listed = index.item_ids, set(map(str.casefold, query.category)), rows.tolist()
-    labels = labeller({ids[number] for row in listed for number in (row[0], row[-3]) if number})
-    entries: list[Recommendation] = []
+def _entries(
+    index: Index, rows: Rows, query: Query, labeller: Labeller, unknown: Sequence[str] = ()
+) -> list[Recommendation]:
+    """The last rows are of the `unknown` items, which may have no number."""
+    ids, asked = index.item_ids, set(map(str.casefold, query.category))
+    numbers, *columns = [rows[name].tolist() for name in _COLUMNS]
+    items = [ids[number] for number in numbers[: len(rows) - len(unknown)]] + [*unknown]
+    titles = sentences.titles_of(labeller, [ids[first] for first in set(columns[-1]) if first])
+    by_standing, by_evidence, entries = sentences.by_standing, sentences.by_evidence, []
     for (
-        item,
-        score,
-        stars,
-        source,
-        count,
-        friends,
-        liking,
-        visiting,
-        deed,
-        standing,
-        is_rated,
-        *links,
-    ) in listed:
-        own = [ids[link] for link in links if link] if links[0] else []
-        if source == BROWSED:
-            reason = sentences.by_own_item(deed, "it")
-        elif not (friends and (reason := sentences.by_friends(liking, visiting))):
-            if own:
-                reason = sentences.by_own_item(deed, sentences.title_of(labels, own[0]))
-            else:
-                reason = sentences.by_standing(standing, labels[ids[item]], asked)
-        entries.append(
-            {
-                "item": ids[item],
-                "score": score,
-                "stars": stars if is_rated else None,
-                "source": SOURCES[source],
-                "reason": reason,
-                "because": {"items": own, "neighbors": count, "friends": friends},
-            }
-        )
+        item, (title, categories), score, stars, is_rated, source, reason, detail, count, friends, third, second, first
+    ) in zip(items, labeller(items), *columns, strict=True):  # fmt: skip
+        own = [ids[first], ids[second], ids[third]][: 3 if third else 2 if second else 1] if first else []
+        entry: Recommendation = {
+            "item": item,
+            "score": score,
+            "stars": stars if is_rated else None,
+            "source": SOURCES[source],
+            "reason": by_standing(detail, categories, asked)
+            if reason == STANDING
+            else by_evidence(reason, detail, titles[own[0]] if own else ""),
+            "because": {"items": own, "neighbors": count, "friends": friends},
+        }
+        if title:
+            entry["title"] = title
+        if categories:
+            entry["categories"] = [*categories]
+        entries.append(entry)
     return entries
-
-
-def _unknown(item: str) -> Recommendation:
-    return {
-        "item": item,
-        "score": UNKNOWN_SCORE,
-        "stars": None,
-        "source": "unknown",
-        "reason": sentences.by_standing(NONE, {}, ()),
-        "because": {"items": [], "neighbors": 0, "friends": 0},
-    }
 
 
 def _reorder(
     index: Index, user: str, query: Query, weights: Weights, labeller: Labeller
 ) -> list[Recommendation]:
-    """The caller's candidates. Those of which nothing is known come last, in the order given."""
-    filters, items = filters_of(index, query), query.candidates or ()
+    """The caller's candidates. Those of which nothing is known, not even a category, come last in the order given."""
+    filters, items, number = filters_of(index, query), query.candidates or (), index.user_map.number(user)
     numbers = index.item_map.find(items)
-    outcomes = check_each(index.settled(), filters, index.user_map.number(user), numbers)
+    outcomes = check_each(index.settled(), filters, number, numbers)
+    left_out, unknown = {*query.exclude, *(() if query.include_seen else query.history)}, {}
+    for place in np.flatnonzero(outcomes == UNKNOWN_ITEM).tolist():
+        if index.catalog.categories_of(numbers[place]):
+            outcomes[place] = PASSES
+        elif items[place] not in left_out:
+            unknown[items[place]] = None
     rows = np.zeros(0, LISTED)
-    if len(only := np.sort(numbers[outcomes == PASSES])):
-        only = only[np.append(True, only[1:] != only[:-1])]
-        rows, _ = _rows(index, user, query, weights, filters._replace(only=only))
-    left_out = {*query.exclude, *(() if query.include_seen else query.history)}
-    unknown = dict.fromkeys(items[place] for place in np.flatnonzero(outcomes == UNKNOWN_ITEM).tolist())
-    last = [item for item in unknown if item not in left_out][: query.offset + query.k - len(rows)]
-    return _entries(index, rows[query.offset :], query, labeller) + [
-        _unknown(item) for item in last[max(query.offset - len(rows), 0) :]
-    ]
+    if len(known := np.sort(numbers[outcomes == PASSES])):
+        run = _ranker(index, number, query, weights, filters, known[np.append(True, known[1:] != known[:-1])])
+        rows = rules.first_by_rules(index.catalog, query, lambda count: run(0, min(count, len(known)))[0])
+    last = [*unknown][max(query.offset - len(rows), 0) : query.offset + query.k - len(rows)]
+    rows = (
+        np.concatenate((rows[query.offset :], _UNKNOWN.repeat(len(last)))) if last else rows[query.offset :]
+    )
+    return _entries(index, rows, query, labeller, last)
 
 
 def recommend(
     index: Index, user: str, query: Query, weights: Weights = None, labeller: Labeller = no_labels
 ) -> list[Recommendation]:
-    """A page of the user's list, best first. The user "" is nobody. `labeller` gives reasons their titles."""
+    """A page of the user's list, best first. The user "" is nobody. `labeller` gives titles and categories."""
     if query.candidates is not None:
         return _reorder(index, user, query, weights, labeller)
-    return _entries(index, _rows(index, user, query, weights, filters_of(index, query))[0], query, labeller)
+    return _entries(index, _page(index, user, query, weights)[0], query, labeller)
 
 
 def recommend_with_neighbors(
@@ -144,11 +143,12 @@ def recommend_with_neighbors(
     labeller: Labeller = no_labels,
 ) -> tuple[list[Recommendation], np.ndarray]:
     """As `recommend`, with the `most` heaviest neighbours behind the list as `SHORT_NEIGHBOR` rows."""
-    rows, others = _rows(index, user, query, weights, filters_of(index, query))
-    listed = _entries(index, rows, query, labeller)
-    return listed, _heaviest_first(others, most)[["user", "overlap", "similarity", "tie"]].astype(
-        SHORT_NEIGHBOR
-    )
+    rows, others = _page(index, user, query, weights)
+    heaviest = _heaviest_first(others, most)
+    short = np.empty(len(heaviest), SHORT_NEIGHBOR)
+    for name in SHORT_NEIGHBOR.names or ():
+        short[name] = heaviest[name]
+    return _entries(index, rows, query, labeller), short
 
 
 def neighbors(

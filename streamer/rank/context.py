@@ -1,4 +1,4 @@
-"""Whom a request ranks for: a user, their ties, and their history, stored or sent with the request."""
+"""What a request ranks for: a user with their ties and history, or one item; and the caller's own candidates."""
 
 import threading
 from collections.abc import Sequence
@@ -39,6 +39,10 @@ class Context(NamedTuple):
     tie_weight: float
     history: np.ndarray
     """The request's items, newest first. They count as liked, and as newer than any that are stored."""
+    candidates: np.ndarray
+    """The only items to list, rising, if there are any. They have passed the filters already."""
+    is_item: bool
+    """Whether the history is one item, and the list is of those like it. The charts then add nothing."""
     user_marks: np.ndarray
     item_marks: np.ndarray
     first_mark: int
@@ -62,11 +66,19 @@ class _Marks(threading.local):
 _marks = _Marks()
 
 
-def context_of(index: Index, user: int, tie_weight: float | None, history: np.ndarray = NO_ITEMS) -> Context:
+def context_of(
+    index: Index,
+    user: int,
+    tie_weight: float | None,
+    history: np.ndarray = NO_ITEMS,
+    candidates: np.ndarray = NO_ITEMS,
+    *,
+    is_item: bool = False,
+) -> Context:
     """Good for one call of a kernel."""
     weight = TIE_WEIGHT if tie_weight is None else float(tie_weight)
     marks = _marks.renew(len(index.user_ids), len(index.item_ids))
-    return Context(user, index.ties.of(user), weight, history, *marks)
+    return Context(user, index.ties.of(user), weight, history, candidates, is_item, *marks)
 
 
 def given_history(index: Index, items: Sequence[str]) -> np.ndarray:
@@ -76,6 +88,12 @@ def given_history(index: Index, items: Sequence[str]) -> np.ndarray:
     numbers, tables = index.item_map.find(list(dict.fromkeys(reversed(items)))), index.settled()
     has_categories = tables.terms[numbers * TERMS_PER_ITEM + CATEGORIES] != 0
     return numbers[(tables.items["popularity"][numbers] > 0) | has_categories]
+
+
+@hot
+def scores_all(context: Context) -> bool:
+    """The caller's candidates, and the items like a given one, all count as the shortlist."""
+    return len(context.candidates) > 0 or context.is_item
 
 
 @leaf

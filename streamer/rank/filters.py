@@ -14,7 +14,7 @@ from streamer.index.compiling import Row, Rows, entry, hot, int64, leaf
 from streamer.index.ids import UNKNOWN, IdBytes
 from streamer.index.tables import Tables
 from streamer.index.writes import find_pair
-from streamer.rank.context import NO_ITEMS
+from streamer.rank.context import NO_ITEMS, Context
 
 EARTH_KM = 6371.0088
 DEFAULT_KM = 10.0
@@ -36,10 +36,6 @@ class Filters(NamedTuple):
     groups: np.ndarray = NO_ITEMS
     """Groups that between them hold every item that can pass, if they are few enough to try them all."""
     excluded_categories: np.ndarray = NO_ITEMS
-    only: np.ndarray = NO_ITEMS
-    """The caller's candidates, rising. Without any, every item may pass."""
-    needs_evidence: bool = False
-    """Whether to leave out what only the charts speak for."""
 
 
 _UNFILTERED = {(seen, new): Filters(seen, new) for seen in (False, True) for new in (False, True)}
@@ -94,8 +90,12 @@ def is_in_any(pool: Rows, id_bytes: IdBytes, roots: np.ndarray, item: int) -> bo
 
 @leaf
 def _holds(rising: np.ndarray, item: int) -> bool:
-    at = np.searchsorted(rising, item)
-    return bool(at < len(rising) and rising[at] == item)
+    """A binary search. NumPy's takes a second to compile."""
+    first, left = 0, len(rising)
+    while left > 1:
+        first += left // 2 * (rising[np.uint64(first + left // 2)] <= item)
+        left -= left // 2
+    return left > 0 and rising[first] == item
 
 
 @hot
@@ -122,7 +122,7 @@ def check_filters(tables: Tables, filters: Filters, user: int, item: int) -> int
         return OTHER_CATEGORY
     if is_in_any(tables.pool, tables.item_bytes, filters.excluded_categories, item):
         return EXCLUDED_CATEGORY
-    if _holds(filters.excluded, item) or (len(filters.only) and not _holds(filters.only, item)):
+    if _holds(filters.excluded, item):
         return EXCLUDED
     if _may_have_feedback(tables, user, item):
         feedback = tables.pairs[find_pair(tables.pairs, tables.buckets, user, item)].feedback
@@ -133,6 +133,13 @@ def check_filters(tables: Tables, filters: Filters, user: int, item: int) -> int
     if not (tables.items[item].size or (filters.include_new and tables.items[item].described)):
         return UNKNOWN_ITEM
     return PASSES
+
+
+@hot
+def may_list(tables: Tables, context: Context, filters: Filters, item: int) -> bool:
+    if len(context.candidates):
+        return _holds(context.candidates, item)
+    return check_filters(tables, filters, context.user, item) == PASSES
 
 
 @entry

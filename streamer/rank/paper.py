@@ -13,7 +13,7 @@ from streamer.rank.candidates.charts import offer_charts
 from streamer.rank.candidates.slots import add_candidate
 from streamer.rank.context import HISTORY, NONE, Context, can_be_reason, slot_of, take_slot
 from streamer.rank.evidence import CANDIDATE, NEIGHBOR, QUERY_TERM, STEP, SUPPORT, Evidence, blank_neighbor
-from streamer.rank.filters import PASSES, Filters, check_filters
+from streamer.rank.filters import Filters, may_list
 from streamer.rank.reasons import with_reasons
 from streamer.rank.similarity import correlate, similarity
 from streamer.units import SCALE
@@ -65,7 +65,7 @@ def _add_user(
     return slot, grown
 
 
-@inner
+@inner(inline="always")
 def _compare(tables: Tables, context: Context, weighted: bool) -> Rows:
     """Everyone who shares a rated item or a tie with the user. Each `link` is an item, not yet a place."""
     users, own, count, reach = (
@@ -168,9 +168,8 @@ def recommend(
     )
     for slot, candidate in enumerate(evidence.candidates):
         item = int64(candidate.item)
-        if (
-            top_k.accepts(best, tables.item_bytes, stars[slot], item)
-            and check_filters(tables, filters, context.user, item) == PASSES
+        if top_k.accepts(best, tables.item_bytes, stars[slot], item) and may_list(
+            tables, context, filters, item
         ):
             top_k.push(best, tables.item_bytes, stars[slot], item)
     offer_charts(tables, context, evidence.present.trend, filters, best)

@@ -7,7 +7,7 @@ from streamer.index.compiling import Rows, entry
 from streamer.index.tables import Tables
 from streamer.rank import top_k
 from streamer.rank.candidates.charts import offer_charts
-from streamer.rank.candidates.gather import gather, shortlist
+from streamer.rank.candidates.gather import gather, gather_neighbors, shortlist
 from streamer.rank.candidates.given import with_given
 from streamer.rank.context import NONE, Context, slot_of
 from streamer.rank.features.matrix import features_of
@@ -22,7 +22,7 @@ def recommend(
     tables: Tables, context: Context, weights: np.ndarray, filters: Filters, offset: int, k: int
 ) -> tuple[Rows, Rows]:
     """A page of the user's list as `LISTED` rows, and their neighbours."""
-    evidence = with_given(context, gather(tables, context), filters.only)
+    evidence = with_given(context, gather(tables, context))
     best = rank(tables, context, evidence, weights, filters, offset + k)[offset:]
     listed = with_reasons(tables, context, evidence, best)
     stars, _ = predict_stars(tables, context, evidence, listed["item"].copy())
@@ -34,7 +34,7 @@ def recommend(
 @entry
 def predict(tables: Tables, context: Context, items: np.ndarray) -> tuple[np.ndarray, np.ndarray, Rows, Rows]:
     """The user's stars for each item, their places in `STAR_SOURCES`, and the neighbours and supports behind them."""
-    evidence = gather(tables, context)
+    evidence = gather_neighbors(tables, context)
     stars, sources = predict_stars(tables, context, evidence, items)
     return stars, sources, evidence.neighbors, evidence.supports
 

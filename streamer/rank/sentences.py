@@ -1,13 +1,22 @@
 """A listed item's reason in words. Each is true, and none names or points to another person."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
 
-from streamer.rank.reasons import DEEDS, NEW, POPULAR, TRENDING
+from streamer.rank.context import NONE
+from streamer.rank.reasons import (
+    BROWSING,
+    DEEDS,
+    FRIENDS_LIKING,
+    FRIENDS_VISITING,
+    NEW,
+    OTHERS_LIKING,
+    POPULAR,
+    TRENDING,
+)
 
-Labels = Mapping[str, Mapping[str, Any]]
-"""By item, its `title` and `categories` where they are known."""
-Labeller = Callable[[Iterable[str]], Labels]
+Label = tuple[str | None, tuple[str, ...]]
+"""An item's title and categories."""
+Labeller = Callable[[Sequence[str]], list[Label]]
 
 _DID = {
     "view": "you viewed {}",
@@ -26,34 +35,33 @@ _STANDINGS = {
     TRENDING: ("Trending in ", "Trending now"),
     POPULAR: ("Popular in ", "Popular"),
     NEW: ("New in ", "New"),
+    NONE: ("More in ", "More to discover"),
 }
-_NO_STANDING = "More in ", "More to discover"
 
 
-def no_labels(items: Iterable[str]) -> Labels:
-    return {item: {} for item in items}
+def no_labels(items: Sequence[str]) -> list[Label]:
+    return [(None, ())] * len(items)
 
 
-def title_of(labels: Labels, item: str) -> str:
-    return labels[item].get("title") or item
+def titles_of(labeller: Labeller, items: Sequence[str]) -> dict[str, str]:
+    return {item: title or item for item, (title, _) in zip(items, labeller(items), strict=True)}
 
 
-def by_own_item(deed: int, name: str) -> str:
-    before, after = _BECAUSE[deed]
-    return before + name + after
+def by_evidence(reason: int, detail: int, own_title: str) -> str:
+    """Any kind of reason but an item's standing."""
+    if reason in (FRIENDS_LIKING, FRIENDS_VISITING):
+        friends = f"{detail} friends" if detail else "Friends of yours"
+        return f"{friends} {'liked' if reason == FRIENDS_LIKING else 'chose'} it"
+    if reason == OTHERS_LIKING:
+        return f"People who liked {own_title} also liked this"
+    before, after = _BECAUSE[detail]
+    return before + ("it" if reason == BROWSING else own_title) + after
 
 
-def by_friends(liking: int, visiting: int) -> str:
-    """Or nothing. A rating is public, but a count of one visit could tell where a certain person has been."""
-    if liking:
-        return f"{liking} friends liked it" if liking > 1 else "A friend liked it"
-    return f"{visiting} friends chose it" if visiting > 1 else ""
-
-
-def by_standing(standing: int, label: Mapping[str, Any], asked: Collection[str]) -> str:
+def by_standing(standing: int, categories: tuple[str, ...], asked: Collection[str]) -> str:
     """It names the item's first category, or the first of those asked for, which are given case-folded."""
-    within, anywhere = _STANDINGS.get(standing, _NO_STANDING)
-    for name in label.get("categories") or ():
+    within, anywhere = _STANDINGS[standing]
+    for name in categories:
         if not asked or name.casefold() in asked:
             return within + name
     return anywhere

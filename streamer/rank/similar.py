@@ -13,8 +13,8 @@ from streamer.rank import model, pipeline, rules
 from streamer.rank.context import context_of, given_history
 from streamer.rank.features.matrix import FEATURES
 from streamer.rank.filters import PASSES, Filters, check_each, narrowed
-from streamer.rank.reasons import CONTENT, LISTED
-from streamer.rank.sentences import Labeller, no_labels, title_of
+from streamer.rank.reasons import ALIKE, CONTENT, LISTED
+from streamer.rank.sentences import Labeller, no_labels, titles_of
 
 BLEND = {
     "content.words": 1.0,
@@ -36,7 +36,7 @@ def weights_of(blend: Mapping[str, float]) -> np.ndarray:
 
 
 _WEIGHTS = weights_of(BLEND)
-_ALIKE = Filters(include_seen=True, include_new=True, needs_evidence=True)
+_ALIKE = Filters(include_seen=True, include_new=True)
 
 
 def similar(
@@ -52,7 +52,7 @@ def similar(
     history, filters = given_history(index, [item]), narrowed(index, _ALIKE, query, (item,))
 
     def alike(count: int) -> Rows:
-        context = context_of(index, UNKNOWN, None, history)
+        context = context_of(index, UNKNOWN, None, history, is_item=True)
         return pipeline.recommend(index.settled(), context, weights, filters, 0, count)[0]
 
     def for_reader(count: int) -> Rows:
@@ -92,9 +92,13 @@ def _page(
     index: Index, item: str, query: ListOptions, best: Callable[[int], Rows], labeller: Labeller
 ) -> list[RelatedItem]:
     rows = rules.first_by_rules(index.catalog, query, best)[query.offset :]
-    title = title_of(labeller([item]), item)
+    title = titles_of(labeller, [item])[item]
     alike, together = f"Similar to {title}", f"Goes with {title}"
     return [
-        {"item": index.item_ids[other], "score": score, "reason": alike if source == CONTENT else together}
-        for other, score, source in rows[["item", "score", "source"]].tolist()
+        {
+            "item": index.item_ids[other],
+            "score": score,
+            "reason": alike if source == CONTENT or reason == ALIKE else together,
+        }
+        for other, score, source, reason in rows[["item", "score", "source", "reason"]].tolist()
     ]

@@ -70,7 +70,7 @@ def _bias(
     return _offset(owner, mean + due / weight, shrink)
 
 
-@inner
+@inner(inline="always")
 def _residuals(
     tables: Tables, evidence: Evidence, prior: Prior, places: np.ndarray, count: int
 ) -> np.ndarray:

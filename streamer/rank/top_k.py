@@ -19,7 +19,7 @@ def new_heap(size: int) -> Rows:
 
 @hot
 def _beats(id_bytes: IdBytes, score: float, number: int, other: Rows) -> bool:
-    return score > other.score or (score == other.score and precedes(id_bytes, number, other.number))
+    return precedes(id_bytes, number, other.number) if score == other.score else score > other.score
 
 
 @hot

@@ -1,6 +1,7 @@
 """Reasons, visitors, candidates, business rules, trending and similar items, seen through the engine."""
 
 from collections import Counter
+from functools import partial
 
 import pytest
 
@@ -65,11 +66,47 @@ def test_only_friends_who_liked_an_item_are_said_to(engine, method):
     assert entry_for("mug", engine.recommend("ann", method=method))["reason"] == "2 friends liked it"
 
 
-def test_one_friends_visit_is_no_reason_but_two_are(engine):
-    engine.add([*mutual("bob", "cy"), Checkin(user="bob", item="clinic")])
-    assert entry_for("clinic", engine.recommend("ann"))["reason"] == "More to discover"
-    engine.add([Checkin(user="cy", item="clinic")])
-    assert entry_for("clinic", engine.recommend("ann"))["reason"] == "2 friends chose it"
+@pytest.mark.parametrize(("deed", "verb"), [(partial(Post, stars=5), "liked"), (Checkin, "chose")])
+@pytest.mark.parametrize(
+    ("doing", "friends", "who"),
+    [
+        (1, 1, ""),
+        (1, 5, ""),
+        (2, 2, ""),
+        (2, 3, "Friends of yours"),
+        (3, 3, "Friends of yours"),
+        (3, 5, "3 friends"),
+    ],
+)
+def test_a_reason_never_shows_what_a_certain_friend_did(engine, deed, verb, doing, friends, who):
+    engine.add([*mutual(*map(str, range(friends))), *(deed(user=n, item="clinic") for n in range(doing))])
+    reason = entry_for("clinic", engine.recommend("ann"))["reason"]
+    assert (reason == f"{who} {verb} it") if who else ("friend" not in reason.lower())
+
+
+def test_a_reason_names_the_item_that_is_alike_before_the_one_with_more_support(engine):
+    titles = {"saw": "Hand saw", "kettle": "Blue steel kettle", "other": "Red steel kettle", "mug": "Mug"}
+    engine.add(
+        [*(Item(item=item, title=title) for item, title in titles.items()), *fans("saw", "other", "mug")]
+    )
+    engine.add(Post(user="ann", item=item, stars=5) for item in ("kettle", "saw"))
+    answer = engine.recommend("ann")
+    assert entry_for("other", answer)["reason"] == "Because you liked Blue steel kettle"
+    assert entry_for("other", answer)["because"]["items"] == ["kettle", "saw"]
+    assert entry_for("mug", answer)["reason"] == "Because you liked Hand saw"
+
+
+@pytest.mark.parametrize(
+    ("stars", "reason"), [(5, "People who liked kettle also liked this"), (3.2, "Trending now")]
+)
+def test_an_item_that_only_neighbours_link_to_is_worded_by_what_they_did(engine, stars, reason):
+    """Both had many other items between the two."""
+    for user, given in ("bob", 5), ("cy", stars):
+        engine.add([Post(user=user, item="kettle", stars=given)])
+        engine.add(Post(user=user, item=f"{user}{n}", stars=4) for n in range(8))
+        engine.add([Post(user=user, item="mug", stars=5)])
+    engine.add([Post(user="ann", item="kettle", stars=5), *fans("mug")])
+    assert entry_for("mug", engine.recommend("ann"))["reason"] == reason
 
 
 def test_only_a_liked_item_is_called_trending_and_an_unrated_one_has_no_stars(engine):
@@ -119,6 +156,17 @@ def test_candidates_lose_only_what_is_hidden_or_dismissed_and_an_erased_one_is_u
     answer = engine.recommend("ann", candidates=["x", "erased", "hidden", "dismissed", "unmet", "seen"])
     assert (set(names(answer)[:2]), names(answer)[2:]) == ({"seen", "unmet"}, ["x", "erased"])
     assert entry_for("unmet", answer)["score"] > 2
+
+
+@every_method
+@pytest.mark.parametrize("user", ["ann", None])
+def test_business_rules_hold_for_candidates_that_have_only_categories(engine, method, user):
+    kinds = {"rated": "Tea", "tea-1": "Tea", "tea-2": "Tea", "saw": "Tools"}
+    engine.add(Item(item=item, categories=[kind]) for item, kind in kinds.items())
+    engine.add([*fans("rated", "mug"), Post(user="ann", item="mug", stars=5)])
+    ask = partial(engine.recommend, user, method=method, candidates=["x", *kinds])
+    assert names(ask(max_per_category=1)) == ["rated", "saw", "x"]
+    assert names(ask(boost={"Tools": 9}, exclude="tea-2")) == ["saw", "rated", "tea-1", "x"]
 
 
 @every_method

@@ -90,6 +90,15 @@ def test_to_the_read_key_reviews_say_nothing_of_a_readers_neighbours(locked):
     assert anyone not in reviews("me", locked.key)
 
 
+def test_the_read_key_gets_no_count_of_friends(locked):
+    locked.post("/v1/interactions", {"user": "shy", "to": "pal", "kind": "friend"})
+    locked.post("/v1/posts", {"user": "pal", "item": "tip", "stars": 5})
+    for key, friends in (locked.key, 1), (locked.read_key, 0):
+        answer = locked.http.get("/v1/users/shy/recommendations", headers={"Authorization": f"Bearer {key}"})
+        [entry] = [entry for entry in answer.json()["items"] if entry["item"] == "tip"]
+        assert (entry["because"]["friends"], entry["reason"]) == (friends, "More to discover")
+
+
 def test_the_read_key_does_not_see_a_hidden_item(locked):
     locked.post("/v1/items", {"item": "draft", "title": "Unreleased", "hidden": True})
     assert locked.get("/v1/items/draft")["hidden"]

@@ -6,7 +6,7 @@ from streamer.index.compiling import Row, Rows, int64, leaf
 from streamer.index.tables import Tables
 from streamer.rank import top_k
 from streamer.rank.context import NONE, Context, slot_of
-from streamer.rank.filters import DISMISSED, PASSES, SEEN, Filters, check_filters, is_in_any
+from streamer.rank.filters import DISMISSED, SEEN, Filters, check_filters, is_in_any, may_list
 
 TRENDING, POPULAR = range(2)
 
@@ -24,7 +24,7 @@ def chart_score(tables: Tables, full_trend: int, item: Row) -> float:
     return 0.5 * max(item.popularity - 1, 0) / max(postings.top_key(tables.pool, totals.popular), 1)
 
 
-@leaf
+@leaf(inline="always")
 def _offer_chart(
     tables: Tables, context: Context, full_trend: int, filters: Filters, source: int, best: Rows
 ) -> None:
@@ -55,13 +55,12 @@ def _offer_fallback(
     score = chart_score(tables, full_trend, tables.items[number])
     if not top_k.accepts(best, tables.item_bytes, score, number):
         return False
-    unscored = slot_of(context, number) == NONE
-    if unscored and check_filters(tables, filters, context.user, number) == PASSES:
+    if slot_of(context, number) == NONE and may_list(tables, context, filters, number):
         top_k.push(best, tables.item_bytes, score, number)
     return True
 
 
-@leaf
+@leaf(inline="always")
 def _offer_groups(tables: Tables, context: Context, full_trend: int, filters: Filters, best: Rows) -> None:
     """Offer every item of the filters' groups, each as a member of the first that holds it."""
     pool, roots = tables.pool, filters.groups
@@ -80,10 +79,10 @@ def _offer_groups(tables: Tables, context: Context, full_trend: int, filters: Fi
 
 @leaf
 def offer_charts(tables: Tables, context: Context, full_trend: int, filters: Filters, best: Rows) -> None:
-    if best[0].score >= 1 or filters.needs_evidence:
+    if best[0].score >= 1 or context.is_item:
         return
-    if len(filters.only):
-        for number in filters.only:
+    if len(context.candidates):
+        for number in context.candidates:
             _offer_fallback(tables, context, full_trend, filters, number, best)
         return
     if len(filters.groups):

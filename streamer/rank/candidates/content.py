@@ -67,7 +67,7 @@ def add_alike(tables: Tables, context: Context, query: Rows, candidates: Rows, c
     weights = np.zeros(len(query), np.float32)
     for slot, row in enumerate(query):
         if row.term and tables.term_lists[row.term].size > 1:
-            weights[slot] = row.recent * rarity(tables, row.term)
+            weights[slot] = row.recent * rarity(tables, int64(row.term))
     chosen = top_k.roughly_greatest(weights, int64(bounds.TERMS))
     for slot in chosen:
         prefetch(tables.pool, tables.term_lists[query[slot].term].root)

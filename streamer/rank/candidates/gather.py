@@ -13,7 +13,7 @@ from streamer.rank.candidates.raters import read_raters
 from streamer.rank.candidates.slots import add_candidate
 from streamer.rank.candidates.together import add_together, most_steps
 from streamer.rank.context import NONE, Context, read_history, slot_of
-from streamer.rank.evidence import CANDIDATE, STEP, SUPPORT, Evidence
+from streamer.rank.evidence import CANDIDATE, QUERY_TERM, STEP, SUPPORT, Evidence
 
 
 @leaf
@@ -31,7 +31,7 @@ def _mark_seen(tables: Tables, context: Context, candidates: Rows) -> None:
                 candidates[slot].seen = True
 
 
-@inner
+@inner(inline="always")
 def gather(tables: Tables, context: Context) -> Evidence:
     """A source needs room among the candidates here, and calls `add_candidate`."""
     present = read_present(tables)
@@ -65,6 +65,19 @@ def gather(tables: Tables, context: Context) -> Evidence:
     return Evidence(
         present, history, neighbors, candidates[:count], supports[:supported], steps[:stepped], query
     )
+
+
+@inner(inline="always")
+def gather_neighbors(tables: Tables, context: Context) -> Evidence:
+    """The first source alone, which is all that stars need."""
+    present = read_present(tables)
+    history = read_history(tables, context, present.day)
+    neighbors = find_neighbors(tables, context, history)
+    fetched, starts = read_neighbors(tables, neighbors)
+    supports, candidates = np.empty(len(fetched), SUPPORT), np.empty(len(fetched) + 1, CANDIDATE)
+    count, supported = add_neighbor_items(context, neighbors, fetched, starts, candidates, supports)
+    steps, query = np.empty(0, STEP), np.zeros(1, QUERY_TERM)
+    return Evidence(present, history, neighbors, candidates[:count], supports[:supported], steps, query)
 
 
 @inner

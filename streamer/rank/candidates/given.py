@@ -9,9 +9,9 @@ from streamer.rank.evidence import CANDIDATE, Evidence
 
 
 @inner
-def with_given(context: Context, found: Evidence, items: np.ndarray) -> Evidence:
+def with_given(context: Context, found: Evidence) -> Evidence:
     """With nothing known of the user there is nothing to score by, and the charts order the items."""
-    count = len(found.candidates)
+    count, items = len(found.candidates), context.candidates
     if count == 0 or len(items) == 0:
         return found
     candidates: Rows = np.empty(count + len(items), CANDIDATE)

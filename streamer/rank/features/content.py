@@ -50,7 +50,8 @@ def fill_content(tables: Tables, evidence: Evidence, items: np.ndarray, out: np.
                     while owners:
                         by_own[trailing_zeros(owners)] += weight * row.most
                         owners &= owners - 1
-        out[6, at] = by_own.max() if len(by_own) else 0
+        for cosine in by_own:
+            out[6, at] = max(out[6, at], cosine)
         scale = np.float32(1 / np.sqrt(squares))
         for feature in range(7):
             out[feature, at] *= scale

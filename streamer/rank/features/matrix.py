@@ -78,7 +78,7 @@ def _rescale(out: np.ndarray, shortlisted: int) -> None:
             amounts[at] = rough_log2(np.float32(1) + amounts[at] * np.float32(32)) * np.float32(0.2)
 
 
-@inner
+@inner(inline="always")
 def features_of(
     tables: Tables, context: Context, evidence: Evidence, slots: np.ndarray, shortlisted: int
 ) -> np.ndarray:
