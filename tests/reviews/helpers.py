@@ -1,9 +1,12 @@
 """Short ways to build a state and to ask a ranking about it."""
 
+from importlib.util import find_spec
+
 from streamer.engine.reviews.ranking import ReviewRanking
 from streamer.engine.state import State
 from streamer.engine.writes.stamps import live_stamps
 from streamer.events import Post, Vote
+from tests.support.basics import missing
 from tests.support.facts import facts_for
 
 METHODS = ("default", "empathy", "votes")
@@ -40,3 +43,8 @@ class Shop:
     def reopen(self):
         self.state.close(purge=False)
         self.__init__(self.path)
+
+
+def need_gensim():
+    if not find_spec("gensim"):
+        missing("gensim, from the extra `papers`")

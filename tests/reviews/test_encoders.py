@@ -13,13 +13,14 @@ from streamer.reviews import Doc2VecEncoder, StreamEncoder
 from streamer.reviews.encoders import doc2vec
 from streamer.reviews.encoders.base import cosines
 from tests.reviews.generated import reviews, text_by
-from tests.reviews.helpers import review, vote
+from tests.reviews.helpers import need_gensim, review, vote
 
 AUTHORS = [f"w{n}" for n in range(6)]
 UNSEEN = [text_by(author, Random(99)) for author in AUTHORS]
 
 
 def fit(posts):
+    need_gensim()
     return Doc2VecEncoder.fit([post.text for post in posts], [post.user for post in posts])
 
 
@@ -29,8 +30,8 @@ def fitted():
 
 
 @pytest.fixture(params=["stream", "doc2vec"])
-def encoder(request, fitted):
-    return StreamEncoder() if request.param == "stream" else fitted
+def encoder(request):
+    return StreamEncoder() if request.param == "stream" else request.getfixturevalue("fitted")
 
 
 def test_a_vector_does_not_depend_on_the_texts_around_it(encoder):
@@ -83,6 +84,7 @@ def test_a_saved_model_gives_the_same_vectors_in_another_process(fitted, tmp_pat
 
 
 def test_training_works_read_only_beside_a_server_which_can_then_use_the_model(shop):
+    need_gensim()
     shop.add(*reviews(), vote("reader", "4-0"))
     by_stream = shop.scores("i7", "reader", "empathy")
     beside = State(shop.path, read_only=True)
@@ -118,6 +120,7 @@ def test_a_model_of_another_format_is_refused(shop, fitted, monkeypatch):
 
 
 def test_training_on_one_author_is_refused(shop):
+    need_gensim()
     shop.add(review("ann", "book", "so so good good"))
     with pytest.raises(StreamerError, match="two authors"):
         train_doc2vec(shop.state)

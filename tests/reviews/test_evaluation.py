@@ -7,7 +7,7 @@ from streamer.evaluate.reviews.ranking import top_shares
 from streamer.evaluate.reviews.splits import across_items, held_out, match
 from streamer.events import Post
 from tests.reviews.generated import camp_votes, reviews
-from tests.reviews.helpers import review, vote
+from tests.reviews.helpers import need_gensim, review, vote
 
 POSTS = reviews("debate", each=15)
 VOTES = camp_votes(POSTS)
@@ -15,6 +15,7 @@ VOTES = camp_votes(POSTS)
 
 @pytest.fixture(scope="module")
 def report():
+    need_gensim()
     stages = {}
     tables = evaluate_reviews(POSTS, VOTES, progress=lambda stage, *steps: stages.update({stage: steps}))
     return {table.title: table for table in tables}, stages
