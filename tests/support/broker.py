@@ -86,6 +86,8 @@ def any_broker(folder):
         from testcontainers.kafka import KafkaContainer
 
         container = KafkaContainer("confluentinc/cp-kafka:7.9.0").with_kraft()
+        container.with_env("KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR", "1")
+        container.with_env("KAFKA_TRANSACTION_STATE_LOG_MIN_ISR", "1")
         container.with_env("KAFKA_LOG_RETENTION_CHECK_INTERVAL_MS", "500")
         with container.with_env("KAFKA_LOG_CLEANER_BACKOFF_MS", "200"):
             yield container.get_bootstrap_server()
