@@ -1,5 +1,6 @@
 """Templates as responses. Values are escaped, and the browser may load nothing but this server's own files."""
 
+import asyncio
 from functools import partial
 from typing import Any
 from urllib.parse import urlencode
@@ -44,6 +45,12 @@ def _address(path: str, /, **parameters: Any) -> str:
     usual = {"method": "default", "page": 1, "past": 1}
     given = {name: value for name, value in parameters.items() if value and value != usual.get(name)}
     return f"./{path}?{urlencode(given)}".removesuffix("?")
+
+
+async def prepare(template: str) -> None:
+    """Jinja compiles a template at its first use, which on the event loop would hold up other requests."""
+    for name in ("base", "parts", template):
+        await asyncio.to_thread(_templates.get_template, f"{name}.html")
 
 
 def render(

@@ -15,7 +15,7 @@ from streamer.service import Service, UnavailableError
 from streamer.web.access import SESSION_COOKIE, Access, is_key
 from streamer.web.api.bodies import read_body
 from streamer.web.api.errors import HttpError, error_response
-from streamer.web.page.rendering import render
+from streamer.web.page.rendering import prepare, render
 
 PageNumber = Annotated[int, Field(ge=1, le=1_000_000)]
 View = Callable[[Service, Any], Awaitable[dict[str, Any]]]
@@ -48,6 +48,7 @@ def add_page(app: FastAPI, path: str, view: View, parameters: type[PageQuery] = 
                 return render(request, "sign_in", 401)
             given = {name: value for name, value in request.query_params.items() if value}
             query = validate(parameters, await read_body(request) if request.method == "POST" else given)
+            await prepare(view.__name__)
             values = await view(ready_service(request, catching_up=path == "/"), query)
         except StreamerError as error:
             return render(request, "error", error_response(error).status_code, error=str(error))
