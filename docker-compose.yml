@@ -75,7 +75,9 @@ services:
     volumes:
       - ./deploy/prometheus:/etc/prometheus:ro
       - prometheus:/prometheus
-    secrets: [api_key]
+    secrets:
+      - source: api_key
+        mode: 0444  # The image runs as nobody, and an older Compose lets only the file's owner read it.
     healthcheck:
       <<: *check
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:9090/-/ready"]

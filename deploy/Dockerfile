@@ -27,6 +27,6 @@ RUN python -c "from streamer.engine.warming import warm_up; warm_up()"
 VOLUME /data
 EXPOSE 8000
 HEALTHCHECK --interval=10s --timeout=5s --start-period=180s \
-    CMD ["python", "-c", "import os, http.client as h; c = h.HTTPConnection('127.0.0.1', int(os.environ['STREAMER_PORT'])); c.request('GET', '/healthz'); raise SystemExit(c.getresponse().status != 200)"]
+    CMD ["python", "-c", "import os, urllib.request as u; [u.build_opener(u.ProxyHandler({})).open(f'http://127.0.0.1:{os.environ[\"STREAMER_PORT\"]}/{probe}') for probe in ('healthz', 'readyz')]"]
 ENTRYPOINT ["streamer"]
 CMD ["serve"]

@@ -18,6 +18,7 @@ from streamer.cli import (
     serving,
     training,
 )
+from streamer.cli.compiling import with_progress
 from streamer.cli.importing.command import import_files
 from streamer.errors import StreamerError
 
@@ -28,22 +29,22 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(demo.demo)
-app.command()(serving.serve)
-app.command("import")(import_files)
-app.command()(converter.score)
-app.command()(queries.recommend)
-app.command()(queries.trending)
-app.command()(queries.similar)
-app.command()(queries.predict)
-app.command()(items.search)
-app.command()(items.item)
-app.command()(items.reviews)
-app.command()(queries.explain)
-app.command()(training.train)
-app.command()(evaluating.evaluate)
-app.command()(exporting.export)
-app.command()(exporting.status)
+app.command()(with_progress(demo.demo))
+app.command()(with_progress(serving.serve))
+app.command("import")(with_progress(import_files))
+app.command()(with_progress(converter.score))
+app.command()(with_progress(queries.recommend))
+app.command()(with_progress(queries.trending))
+app.command()(with_progress(queries.similar))
+app.command()(with_progress(queries.predict))
+app.command()(with_progress(items.search))
+app.command()(with_progress(items.item))
+app.command()(with_progress(items.reviews))
+app.command()(with_progress(queries.explain))
+app.command()(with_progress(training.train))
+app.command()(with_progress(evaluating.evaluate))
+app.command()(with_progress(exporting.export))
+app.command()(with_progress(exporting.status))
 app.command("dead-letters")(dead_letters.dead_letters)
 
 
@@ -70,6 +71,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A batch is thousands of short-lived objects with no cycles. Collecting every 700 only rescans them.
     gc.set_threshold(50_000, 20, 100)
+    if os.environ.get("STREAMER_PORT", "").startswith("tcp://"):
+        del os.environ["STREAMER_PORT"]  # Kubernetes sets it in every pod, for a service named streamer
     try:
         app()
     except StreamerError as error:

@@ -29,17 +29,22 @@ def demo(
     """Run the whole job on a generated sample, with no broker. Nothing is kept."""
     from streamer.cli.output import print_json, say
     from streamer.engine import Engine
+    from streamer.engine.warming import warm_up, warm_up_lists
     from streamer.sample import Community
+    from streamer.service.jobs import Job
 
+    compiling = Job("compiles", lambda _: warm_up_lists(), start="fork")
     if serve:
         from streamer.web import listen
 
         listener = listen("127.0.0.1", port, None)
-    say("Generating a town of diners. The first run also compiles the kernels, which takes a minute or two.")
+    say("Generating a town of diners.")
     town = Community()
     with Engine() as engine:
         engine.add([*town.catalogue(), *town.history(_EVENTS)], sync=False)
         engine.add([town.next_raw_post() for _ in range(_RAW_POSTS)], sync=False)
+        engine.reviews(engine.busiest(1)[1][0], town.users[0])  # compiles all else that the examples need
+        compiling.wait()
         if as_json:
             print_json(engine.recommend(user) for user in town.users[:3])
         else:
@@ -48,6 +53,7 @@ def demo(
             from streamer.cli import running
             from streamer.web import Access
 
+            warm_up()
             running.start_logging()
             running.run(lambda: _with_live_events(engine, town), listener, Access())
 

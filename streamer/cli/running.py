@@ -61,12 +61,10 @@ def show_sources(broker: Broker, sources: Sources, as_json: bool) -> None:
 
 def run(make_service: "Callable[[], Service]", listener: socket.socket, access: "Access") -> None:
     """Serve until stopped."""
-    from streamer.engine.warming import warm_up
     from streamer.web import serve
 
     async def main() -> None:
         await serve(make_service(), listener, access)
 
-    warm_up()
     sys.setswitchinterval(0.001)  # Faust's consumers are threads, which would wait 5 ms for each turn
     uvloop.run(main())

@@ -134,14 +134,17 @@ def serve(
         return running.show_sources(broker, source_settings, as_json)
 
     from streamer.engine import Engine
+    from streamer.engine.warming import warm_up
     from streamer.service import Service
-    from streamer.web import Access, listen
+    from streamer.web import Access, answering_probes, listen
 
     running.start_logging()
     access = Access(http.api_key, http.read_key, http.cors_origin or [], http.access_log)
     listener, settings = listen(host, port, access.api_key), scorer.facts(train)
-    cluster = running.connect(broker, source_settings) if broker else None
-    engine = Engine(data, log=cluster.log if cluster else None, encoder=encoder)
+    with answering_probes(listener):
+        cluster = running.connect(broker, source_settings) if broker else None
+        engine = Engine(data, log=cluster.log if cluster else None, encoder=encoder)
+        warm_up()
 
     def make_service() -> Service:
         if not cluster:

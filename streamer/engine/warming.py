@@ -1,13 +1,20 @@
-"""Runs every compiled kernel once, so that no request or heartbeat waits for the compiler."""
+"""Runs the compiled kernels once, so that no request or heartbeat waits for the compiler."""
 
 from typing import get_args
 
+from streamer import rank
 from streamer.engine.engine import Engine
 from streamer.events import Deletion, Interaction, Item, Method, Post, Query, ReviewMethod, Vote
+from streamer.index import Index
+
+
+def warm_up_lists() -> None:
+    """The default method takes the longest to compile and needs no other kernel, so another process can do it."""
+    rank.recommend(Index(), "", Query())
 
 
 def warm_up(*, training: bool = False) -> None:
-    """With `training`, also those that only a fit of the ranker and `explain` use."""
+    """With `training`, also those that only the ranker's fit uses. A server leaves them to the fit's own process."""
     with Engine() as engine:
         posts = [
             Post(user=user, item=item, id=user + item, text=text)
@@ -28,10 +35,10 @@ def warm_up(*, training: bool = False) -> None:
             engine.explain("u", "v", Query(method=method))
         for ranking in get_args(ReviewMethod):
             engine.reviews("a", "u", method=ranking)
+        engine.explain("u", "w")
         engine.similar("a", "u")
         engine.profile("u")
         if training:
-            engine.explain("u", "w")
             engine.ranker.least_examples = 0
             engine.train_ranker()
         engine.add([Deletion(user="v"), Deletion(item="b")], sync=False)

@@ -2,6 +2,6 @@
 
 from streamer.web.access import Access
 from streamer.web.app import create_app
-from streamer.web.server import listen, serve
+from streamer.web.server import answering_probes, listen, serve
 
-__all__ = ["Access", "create_app", "listen", "serve"]
+__all__ = ["Access", "answering_probes", "create_app", "listen", "serve"]

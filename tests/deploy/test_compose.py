@@ -13,6 +13,7 @@ import pytest
 from tests.deploy.files import panels, program, read_yaml
 from tests.support.basics import ROOT, eventually, free_ports
 from tests.support.broker import JarBroker
+from tests.support.server import streamer
 from tests.support.topics import Topics
 
 KEY = secrets.token_hex()
@@ -62,6 +63,7 @@ def test_each_worker_has_the_key_and_its_own_volume_and_is_scraped(services):
     assert job["static_configs"][0]["targets"] == [f"{name}:8000" for name in workers]
     (secret,) = services["prometheus"]["secrets"]
     assert job["authorization"]["credentials_file"] == f"/run/secrets/{secret['source']}"
+    assert secret["mode"] in (0o444, "0444")
 
 
 def test_every_panel_uses_the_provisioned_data_source():
@@ -87,17 +89,35 @@ def test_kafka_with_these_settings_takes_records_from_the_host_for_a_worker(serv
         assert eventually(lambda: worker.status()["posts"]) == 1
 
 
-def test_the_images_health_check_passes_only_while_a_worker_answers(server):
+def health_check(worker):
     _, *arguments = json.loads(re.search(r"HEALTHCHECK.*?CMD (\[.*?\])\n", DOCKERFILE, re.DOTALL)[1])
+    env = os.environ | {"STREAMER_PORT": str(worker.port)}
+    return subprocess.run([sys.executable, *arguments], env=env, capture_output=True).returncode
+
+
+def test_the_images_health_check_passes_only_while_a_worker_answers(server):
     worker = server(api_key=KEY).start()
-
-    def check():
-        env = os.environ | {"STREAMER_PORT": str(worker.port)}
-        return subprocess.run([sys.executable, *arguments], env=env, capture_output=True).returncode
-
-    assert check() == 0
+    assert health_check(worker) == 0
     worker.kill()
-    assert check() == 1
+    assert health_check(worker) == 1
+
+
+def test_the_address_that_kubernetes_puts_in_the_ports_variable_is_ignored():
+    env = os.environ | {"STREAMER_PORT": "tcp://127.0.0.1:8000"}
+    assert "--source needs --broker" in streamer("serve", "--source", "a", status=1, env=env).stderr
+    env["STREAMER_PORT"] = "eighty"
+    assert "'--port'" in streamer("serve", "--source", "a", status=2, env=env).stderr
+
+
+def test_until_kafka_is_reached_a_worker_is_alive_and_not_ready(server):
+    worker = server("--broker", f"127.0.0.1:{free_ports(1)[0]}", api_key=KEY).launch()
+    eventually(lambda: "Cannot connect to Kafka" in worker.output)
+    assert worker.get("/healthz") == {"status": "ok"}
+    assert worker.http.get("/readyz").status_code == 503
+    refused = worker.http.post("/v1/posts", json={"user": "u", "item": "a", "stars": 5})
+    assert (refused.status_code, "starting" in refused.json()["error"]) == (503, True)
+    assert health_check(worker) == 1
+    assert worker.stop() == 0 and "Traceback" not in worker.output
 
 
 def test_the_image_is_not_root_and_is_sent_all_that_it_copies():
