@@ -5,7 +5,7 @@ who has changed since, in the same write as the change. A restart loads the firs
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -17,10 +17,10 @@ from streamer.store.facts import PostFact
 from streamer.store.store import Change, Store, post_id_keys
 from streamer.store.tables import DERIVED, Batch
 
-LAYOUT = 3
+LAYOUT = 4
 """Raise this when FEEDBACK, the rule that folds posts, or a derived table changes: they are then rebuilt."""
 
-_LOAD_FEEDBACKS = 50_000
+_LOAD_USERS, _LOAD_POSTS = 2_000, 5_000
 _SLICE_POSTS = 200
 _SLICE_FEEDBACKS = 1_000
 
@@ -78,19 +78,15 @@ class Ratings:
             put_feedbacks(self._index, fold_all(post for user in some for post in self.posts(user)))
 
     def _load_rows(self, rows: Iterable[tuple[str, bytes]]) -> None:
-        users: list[str] = []
-        items: list[str] = []
-        feedbacks = bytearray()
-        for user, row in rows:
-            if user not in self.unsaved:
-                *_, own_items, own_feedbacks = unpack(row)
-                users += [user] * len(own_items)
-                items += own_items
-                feedbacks += own_feedbacks
-                if len(users) >= _LOAD_FEEDBACKS:
-                    self._index.put(users, items, np.frombuffer(feedbacks, FEEDBACK))
-                    users, items, feedbacks = [], [], bytearray()
-        self._index.put(users, items, np.frombuffer(feedbacks, FEEDBACK))
+        index = self._index
+        current = ((user, *unpack(row)[-2:]) for user, row in rows if user not in self.unsaved)
+        while some := list(islice(current, _LOAD_USERS)):
+            users, items, feedbacks = zip(*some, strict=True)
+            index.put_numbered(
+                index.user_map.add(users).repeat(list(map(len, items))),
+                index.item_map.add(list(chain.from_iterable(items))),
+                np.frombuffer(bytearray().join(feedbacks), FEEDBACK),
+            )
 
     def _rebuild(self) -> None:
         store = self._store
@@ -102,7 +98,7 @@ class Ratings:
                         batch.delete_below(table)
         start: bytes | None = b""
         while start is not None:
-            posts, start = self._store.whole_pairs(start, _LOAD_FEEDBACKS // 10)
+            posts, start = self._store.whole_pairs(start, _LOAD_POSTS)
             self._refold(posts)
             if not store.read_only:
                 with store.tables.batch() as batch:

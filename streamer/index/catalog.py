@@ -1,7 +1,7 @@
 """Item descriptions: whether each is hidden, where it is, and the items of each category and map square."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,12 +16,21 @@ _AROUND = 360 * SQUARES_PER_DEGREE
 
 
 @entry
-def _set_member(pool: Rows, id_bytes: IdBytes, root: int, item: int, joins: bool) -> int:
-    return postings.move(pool, id_bytes, root, item, 0 if joins else item, item if joins else 0)
+def _move_members(pool: Rows, id_bytes: IdBytes, root: int, items: np.ndarray) -> tuple[int, int]:
+    """Items join a list, or if negative leave it, until the pool needs room. Returns its root, and how many did."""
+    for done, item in enumerate(items):
+        if not postings.has_room(pool):
+            return root, done
+        root = postings.move(pool, id_bytes, root, abs(item), max(-item, 0), max(item, 0))
+    return root, len(items)
 
 
 def _square(degrees: float) -> int:
     return math.floor(degrees * SQUARES_PER_DEGREE)
+
+
+def _square_of(lat: float, lon: float) -> tuple[int, int]:
+    return _square(lat), _square(lon) % _AROUND
 
 
 def squares_around(lat: float, lon: float, angle: float) -> list[Hashable] | None:
@@ -47,17 +56,17 @@ class Catalog:
         self._sizes: dict[Hashable, int] = {}
         self._groups: dict[str, dict[int, tuple[Hashable, ...]]] = {"categories": {}, "place": {}}
 
-    def describe(self, item: int, field: str, value: Any) -> None:
-        rows = self._items.rows
+    def describe(self, field: str, values: Mapping[int, Any]) -> None:
+        rows, items = self._items.rows, list(values)
         if field == "hidden":
-            rows["hidden"][item] = bool(value)
+            rows["hidden"][items] = list(map(bool, values.values()))
         elif field == "categories":
-            self._regroup(item, field, tuple(set(map(str.casefold, value or ()))))
+            self._regroup(field, {item: {*map(str.casefold, names or ())} for item, names in values.items()})
         elif field == "place":
-            lat, lon = value or (0.0, 0.0)
-            rows["placed"][item] = bool(value)
-            rows["lat"][item], rows["lon"][item] = math.radians(lat), math.radians(lon)
-            self._regroup(item, field, ((_square(lat), _square(lon) % _AROUND),) if value else ())
+            places = [place or (0.0, 0.0) for place in values.values()]
+            rows["placed"][items] = list(map(bool, values.values()))
+            rows["lat"][items], rows["lon"][items] = np.radians(places).reshape(-1, 2).T
+            self._regroup(field, {item: {_square_of(*at)} if at else set() for item, at in values.items()})
         else:
             raise ValueError(f"An item has no field {field!r}.")
 
@@ -71,15 +80,21 @@ class Catalog:
         roots = [self._roots[group] for group in groups if group in self._roots]
         return np.array(roots or [postings.EMPTY], np.int64)
 
-    def _regroup(self, item: int, field: str, groups: tuple[Hashable, ...]) -> None:
-        before = self._groups[field].pop(item, ())
-        if groups:
-            self._groups[field][item] = groups
-        joined = set(groups)
-        for group in joined.symmetric_difference(before):
-            postings.make_room(self._pool)
-            joins, size = group in joined, self._sizes.pop(group, 0)
-            root = self._roots.pop(group, postings.EMPTY)
-            root = _set_member(self._pool, self._items.id_bytes, root, item, joins)
+    def _regroup(self, field: str, groups_of: dict[int, set[Any]]) -> None:
+        moves: dict[Hashable, list[int]] = {}
+        for item, groups in groups_of.items():
+            before = self._groups[field].pop(item, ())
+            if groups:
+                self._groups[field][item] = tuple(groups)
+            for group in groups.symmetric_difference(before):
+                moves.setdefault(group, []).append(item if group in groups else -item)
+        for group, signed in moves.items():
+            left = np.array(signed)
+            root, size = self._roots.pop(group, postings.EMPTY), self._sizes.pop(group, 0)
+            size += int(np.sign(left).sum())
+            while len(left):
+                postings.make_room(self._pool)
+                root, done = _move_members(self._pool, self._items.id_bytes, root, left)
+                left = left[done:]
             if root != postings.EMPTY:
-                self._roots[group], self._sizes[group] = root, size + (1 if joins else -1)
+                self._roots[group], self._sizes[group] = root, size

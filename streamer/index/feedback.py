@@ -17,6 +17,7 @@ FEEDBACK = np.dtype(
         ("last", "i8"),  # of the newest verdict or visit, or without one of the newest event
         ("browses", "u2"),  # views, clicks, saves and carts, since the last return
         ("keywords", "i8"),  # KEYWORDS terms of the user's text
+        ("length", "u2"),  # of their longest text, so that reviews can be ordered before they are read
     ]
 )
 

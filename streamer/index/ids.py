@@ -99,7 +99,10 @@ def _insert(
 
 
 def _encoded(ids: Sequence[str]) -> list[bytes]:
-    return [id_.encode("utf-8", "surrogatepass") for id_ in ids]
+    try:
+        return list(map(str.encode, ids))  # three times as quick
+    except UnicodeEncodeError:
+        return [id_.encode("utf-8", "surrogatepass") for id_ in ids]
 
 
 class IdMap:

@@ -1,6 +1,6 @@
 """The in-memory index: who did what with which item, who deals with whom, and what items are."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ class Index:
 
     >>> from streamer.index import STARS
     >>> index = Index()
-    >>> index.put(["ann"], ["tuner"], np.array([(40_000, 10_000, STARS, 0, 0, -1, 0, 0, 0, 0)], FEEDBACK))
+    >>> index.put(["ann"], ["tuner"], np.array([(40_000, 10_000, STARS, 0, 0, -1, 0, 0, 0, 0, 0)], FEEDBACK))
     >>> index.counts()
     {'users': 1, 'items': 1, 'ratings': 1, 'visits': 0}
     """
@@ -82,14 +82,26 @@ class Index:
 
         Those that are only browsed come after the others, and rejected ones last.
         """
-        number = self.user_map.number(user)
-        items = self._all_others(self.tables.users[number])
-        return self.item_map.ids_of(items), self._feedback(np.full_like(items, number), items)
+        return self.feedback_of_each(self.user_map.find([user]))
 
-    def feedback_on(self, item: str) -> tuple[np.ndarray, np.ndarray]:
-        """The numbers of an item's users and their feedback, in the same order as `feedback_of`."""
+    def feedback_of_each(self, users: np.ndarray) -> tuple[list[str], np.ndarray]:
+        """Of these numbers, end to end."""
+        rows = self.tables.users[users]
+        items = writes.list_all_others(self.tables.pool, rows)
+        return self.item_map.ids_of(items), self._feedback(
+            users.repeat(rows["size"] + rows["rejected"]), items
+        )
+
+    def feedback_on(self, item: str, among: Sequence[str] | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The numbers of an item's users and their feedback, in the same order as `feedback_of`.
+
+        Or else those of the users `among`, as `get` gives it.
+        """
         number = self.item_map.number(item)
-        users = self._all_others(self.tables.items[number])
+        if among is None:
+            users = writes.list_all_others(self.tables.pool, self.tables.items[number : number + 1])
+        else:
+            users = self.user_map.find(among)
         return users, self._feedback(users, np.full_like(users, number))
 
     def size_of(self, user: str) -> int:
@@ -107,9 +119,13 @@ class Index:
 
     def sums_of(self, user: str) -> tuple[int, int, int]:
         """The number of a user's ratings, Σ confidence and Σ confidence × stars, in stored units."""
-        row = self.user_map.row(user)
-        unread = int(row["unread"])
-        return int(row["rated"]), int(row["weight"]) + unread, int(row["weighted"]) + unread * UNREAD_STARS
+        return self.sums_of_each(self.user_map.find([user]))[0]
+
+    def sums_of_each(self, users: np.ndarray) -> list[tuple[int, int, int]]:
+        rows = self.tables.users[users][["rated", "weight", "weighted", "unread"]].tolist()
+        return [
+            (rated, weight + unread, total + unread * UNREAD_STARS) for rated, weight, total, unread in rows
+        ]
 
     def has_user(self, user: str) -> bool:
         """Whether the user has feedback on an item, or an interaction that they made."""
@@ -152,9 +168,14 @@ class Index:
 
     def describe(self, item: str, field: str, value: Any) -> None:
         """Set an item's `categories`, `place` (lat, lon) or `hidden`. None clears it."""
-        if number := self.item_map.add([item], bool(value)).item():
-            self._reserve(0)
-            self.catalog.describe(number, field, value)
+        self.describe_each(field, {item: value})
+
+    def describe_each(self, field: str, values: Mapping[str, Any]) -> None:
+        numbers = self.item_map.add(list(values), np.array(list(map(bool, values.values())))).tolist()
+        self._reserve(0)
+        self.catalog.describe(
+            field, {n: value for n, value in zip(numbers, values.values(), strict=True) if n}
+        )
 
     def set_terms(self, items: Sequence[str], field: str, terms: np.ndarray) -> None:
         """Set the terms of one of `content.FIELDS`, as a full row for each item. Zeros clear them."""
@@ -189,12 +210,6 @@ class Index:
         others = writes.list_others(pool, int(row["root"]), min(int(row["size"]) - browsed, count))
         if left := min(browsed, count - len(others)):
             return np.append(others, writes.list_others(pool, int(row["browsed_root"]), left))
-        return others
-
-    def _all_others(self, row: np.void) -> np.ndarray:
-        others = self._newest(row, int(row["size"]))
-        if count := int(row["rejected"]):
-            return np.append(others, writes.list_others(self.tables.pool, int(row["rejected_root"]), count))
         return others
 
 

@@ -1,13 +1,14 @@
 """Tie strength from interactions: how often a user dealt with someone lately, against their closest contact."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from streamer.index.compiling import Row, leaf
 from streamer.index.ids import IdMap
+from streamer.steps import checkpoint
 from streamer.units import DAY, UNDATED
 
 WINDOW = 90 * DAY
@@ -18,6 +19,7 @@ FRIENDSHIP = ("friend", "unfriend")
 BLOCKING = ("block", "unblock")
 _SWITCHES = frozenset(FRIENDSHIP + BLOCKING)
 _WINS_A_DRAW = ("unfriend", "block")
+_STEP_CONTACTS = 1_000
 _ALWAYS, _NEVER = 2**63 - 1, -(2**63)
 
 TIE = np.dtype([("user", "i8"), ("strength", "f8"), ("reply", "i8")], align=True)
@@ -55,12 +57,12 @@ def is_tied_back(tie: Row, other: Row) -> bool:
 
 def _is_on(acts: Iterable[_Interaction], switch: tuple[str, str]) -> bool:
     """Whether the later of `friend` and `unfriend`, or of `block` and `unblock`, is the first of the two."""
-    last = max((act for act in acts if act.kind in switch), default=None)
-    return last is not None and last.kind == switch[0]
+    switches = [act for act in acts if act.kind in switch]
+    return bool(switches) and max(switches).kind == switch[0]
 
 
 def _newest(acts: Iterable[_Interaction], default: int) -> int:
-    return max((act.time for act in acts if act.kind not in _SWITCHES), default=default)
+    return max([act.time for act in acts if act.kind not in _SWITCHES] or [default])
 
 
 class Ties:
@@ -73,6 +75,7 @@ class Ties:
         self._senders: dict[int, set[int]] = {}
         self._blocks: dict[int, set[int]] = {}
         self._derived: dict[int, np.ndarray] = {}
+        self._deriving: dict[int, Iterator[int]] = {}
 
     def add(self, rows: Iterable[Contact]) -> None:
         rows = list(rows)
@@ -112,7 +115,9 @@ class Ties:
         if user not in self._sent and not self._blocks.get(user):
             return NO_TIES
         if user not in self._derived:
-            self._derived[user] = self._derive(user)
+            for done in self._deriving.setdefault(user, self._derive(user)):
+                checkpoint(("ties", user, done))
+            del self._deriving[user]
         return self._derived[user]
 
     def _by_pair(self, rows: list[Contact]) -> dict[tuple[int, int], list[_Interaction]]:
@@ -128,8 +133,9 @@ class Ties:
         return self._sent.get(user, {}).get(to, [])
 
     def _changed(self, user: int, to: int, acts: list[_Interaction]) -> None:
-        self._derived.pop(user, None)
-        self._derived.pop(to, None)
+        for known in self._derived, self._deriving:
+            known.pop(user, None)
+            known.pop(to, None)
         rows, contacts = self._users.rows, len(self._sent.get(user, ()))
         if bool(contacts) != bool(rows["contacts"][user]) and not rows["size"][user] + rows["rejected"][user]:
             self._totals["users"] += 1 if contacts else -1
@@ -140,22 +146,24 @@ class Ties:
             change(self._blocks.setdefault(user, set()), to)
             change(self._blocks.setdefault(to, set()), user)
 
-    def _derive(self, user: int) -> np.ndarray:
+    def _derive(self, user: int) -> Iterator[int]:
+        """Steps that fill in `_derived`. Each gives how many contacts are done."""
         start = int(self._users.rows["last_contact"][user]) - WINDOW
-        counts = {
-            to: _is_on(acts, FRIENDSHIP)
-            + sum(act.times for act in acts if act.time >= start and act.kind not in _SWITCHES)
-            for to, acts in self._sent.get(user, {}).items()
-            if to != user
-        }
-        highest, blocks, ids = max(counts.values(), default=0), self._blocks.get(user, set()), self._users.ids
-        tied = [to for to, count in counts.items() if count and to not in blocks]
-        tied.sort(key=lambda to: (-counts[to], ids[to]))
+        blocks, ids = self._blocks.get(user, set()), self._users.ids
+        tied, highest = [], 0
+        for done, (to, acts) in enumerate(self._sent.get(user, {}).items(), 1):
+            count = sum([act.times for act in acts if act.time >= start and act.kind not in _SWITCHES])
+            if to != user and (count := count + _is_on(acts, FRIENDSHIP)):
+                highest = max(highest, count)
+                if to not in blocks:
+                    tied.append((-count, ids[to], to, self._reply(to, user)))
+            if done % _STEP_CONTACTS == 0:
+                yield done
         rows = [(to, BLOCKED, _NEVER) for to in blocks]
-        rows += [(to, counts[to] / highest, self._reply(to, user)) for to in tied]
+        rows += [(to, -count / highest, reply) for count, _, to, reply in sorted(tied)]
         if tied:
-            rows += self._followers(user, {user, *blocks, *tied})
-        return np.array(rows, TIE)
+            rows += self._followers(user, {user, *(row[0] for row in rows)})
+        self._derived[user] = np.array(rows, TIE)
 
     def _reply(self, sender: int, user: int) -> int:
         acts = self._between(sender, user)

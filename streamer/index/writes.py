@@ -223,3 +223,17 @@ def rehash(pairs: Rows, buckets: np.ndarray) -> None:
 def list_others(pool: Rows, root: int, count: int) -> np.ndarray:
     """The first `count` numbers in a posting list, newest first."""
     return postings.greatest(pool, root, count)["other"].astype(np.int64)
+
+
+@entry
+def list_all_others(pool: Rows, owners: Rows) -> np.ndarray:
+    """The numbers in all three lists of each of these users or items, end to end."""
+    count = 0
+    for owner in owners:
+        count += owner.size + owner.rejected
+    entries: Rows = np.empty(count, postings.ENTRY)
+    count = 0
+    for owner in owners:
+        for root in owner.root, owner.browsed_root, owner.rejected_root:
+            count += postings.copy_greatest(pool, int64(root), entries[count:])
+    return entries["other"].astype(np.int64)

@@ -39,6 +39,8 @@ class Change:
     """The keys of added posts whose user already had something on the item."""
     emptied: set[tuple[str, str]] = field(default_factory=set)
     """The (user, item) pairs that lose every post they had."""
+    unfinished: set[tuple[str, str]] = field(default_factory=set)
+    """Those that the next part of an erasure also takes posts from, so that only the last folds them again."""
 
     def __bool__(self) -> bool:
         return any(self.added.values()) or any(self.removed.values())

@@ -18,7 +18,7 @@ def test_feedback_comes_back_as_it_was_put():
         ("ann", "b"): visit(3),
     }
     found = index_of(feedbacks).get(["ann", "ann", "ann", "bob"], ["a", "b", "c", "a"])
-    assert found.tolist() == [*feedbacks.values(), (0,) * 10, (0,) * 10]
+    assert found.tolist() == [*feedbacks.values(), (0,) * 11, (0,) * 11]
 
 
 def test_reading_or_removing_unknown_ids_stores_nothing():

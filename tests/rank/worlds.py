@@ -27,6 +27,7 @@ class Feedback(NamedTuple):
     last: int = NOW
     browses: int = 0
     keywords: int = 0
+    length: int = 0
 
 
 def rating(stars, confidence=1.0, *, time=NOW, grade=STARS):

@@ -28,11 +28,11 @@ from streamer.units import SCALE, TERM_BITS
 
 Pair = tuple[str, str]
 Feedback = tuple[int, ...]
-"""The fields of FEEDBACK: stars, confidence, grade, actions, visits, helpful, time, last, browses, keywords."""
+"""The fields of FEEDBACK, in order."""
 
-_GRADE, _ACTIONS, _VISITS, _HELPFUL, _TIME, _LAST, _BROWSES, _KEYWORDS = range(2, 10)
-_EMPTY: Feedback = (0, 0, ABSENT, 0, 0, 0, 0, 0, 0, 0)
-_MOST_VISITS = 65_535
+_GRADE, _ACTIONS, _VISITS, _HELPFUL, _TIME, _LAST, _BROWSES, _KEYWORDS, _LENGTH = range(2, 11)
+_EMPTY: Feedback = (0, 0, ABSENT, 0, 0, 0, 0, 0, 0, 0, 0)
+_MOST_VISITS = _LONGEST = 65_535
 _FLAGS = {
     "visit": 0,
     "purchase": PURCHASED,
@@ -67,7 +67,8 @@ def feedback_of(post: PostFact, keywords: int = 0) -> Feedback:
         elif not no_visit:
             stars, confidence, grade = UNREAD_STARS, read_confidence, NEUTRAL
     visits, browses = 0 if no_visit else count, count if flags & BROWSED else 0
-    return stars, confidence, grade, flags, visits, helpful, time, time, browses, keywords
+    length = len(post.text) if len(post.text) < _LONGEST else _LONGEST
+    return stars, confidence, grade, flags, visits, helpful, time, time, browses, keywords, length
 
 
 def is_rating(post: PostFact) -> bool:
@@ -87,8 +88,8 @@ def _join(old: Feedback, new: Feedback) -> Feedback:
     visits, helpful = min(old[_VISITS] + new[_VISITS], _MOST_VISITS), max(old[_HELPFUL], new[_HELPFUL])
     _, last = max(_last(old), _last(new))
     browses, keywords = min(old[_BROWSES] + new[_BROWSES], _MOST_VISITS), max(old[_KEYWORDS], new[_KEYWORDS])
-    actions = old[_ACTIONS] | new[_ACTIONS]
-    return *best[:_ACTIONS], actions, visits, helpful, best[_TIME], last, browses, keywords
+    actions, length = old[_ACTIONS] | new[_ACTIONS], max(old[_LENGTH], new[_LENGTH])
+    return *best[:_ACTIONS], actions, visits, helpful, best[_TIME], last, browses, keywords, length
 
 
 def _when(post: PostFact) -> tuple[int, int, int]:
@@ -130,6 +131,7 @@ def update_feedbacks(
     """Join new posts to their pairs. A pair that lost a post is folded afresh from `posts_on(user, item)`."""
     added = change.added["posts"]
     again = {(post.user, post.item) for post in change.removed["posts"].values()} - change.emptied
+    again -= change.unfinished
     by_pair: dict[Pair, Feedback] = {}
     if pairs := [(added[key].user, added[key].item) for key in change.known & added.keys()]:
         users, items = zip(*pairs, strict=True)
