@@ -23,6 +23,8 @@ class _Running(threading.local):
     deadline = inf
     kept: set[Hashable] | None = None
     """What the resumable read that is under way has worked out."""
+    catching_up = False
+    """It is going over what its earlier calls did. That time is not counted, or it might never get further."""
 
 
 _running = _Running()
@@ -55,7 +57,7 @@ def resumable(read: Callable[[], Result]) -> Steps[Result]:
     """
     kept: set[Hashable] = set()
     while True:
-        _running.kept = kept
+        _running.kept, _running.catching_up = kept, bool(kept)
         try:
             return read()
         except _Pause:
@@ -73,5 +75,7 @@ def checkpoint(part: Hashable) -> None:
     kept = _running.kept
     if kept is not None and part not in kept:
         kept.add(part)
+        if _running.catching_up:
+            _running.catching_up, _running.deadline = False, perf_counter() + SLICE_SECONDS
         if perf_counter() >= _running.deadline:
             raise _Pause

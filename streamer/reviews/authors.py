@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -24,19 +23,14 @@ class Authors:
 
     def vectors(self, authors: Sequence[str]) -> np.ndarray:
         """For each author, the vector of their newest reviews joined."""
-        missing = [author for author in dict.fromkeys(authors) if ("author", author) not in self.cache]
-        fresh = dict(zip(missing, self._encode(missing), strict=True))
+        return np.array([self._vector(author) for author in authors], np.float32)
 
-        def build(author: str) -> tuple[np.ndarray, int]:
-            self.cache.reads("author", author)
-            vector = (fresh[author] if author in fresh else self._encode([author])[0]).astype(np.int16)
-            return vector, vector.nbytes
-
-        return np.array([self.cache.get(("author", a), partial(build, a)) for a in authors], np.float32)
-
-    def _encode(self, authors: Sequence[str]) -> np.ndarray:
-        texts = (self._texts(author, VECTOR_REVIEWS, VECTOR_CHARS) for author in authors)
-        return self.encoder.encode(["\n".join(some)[:VECTOR_CHARS] for some in texts])
+    @cached
+    def _vector(self, author: str) -> tuple[np.ndarray, int]:
+        self.cache.reads("author", author)
+        text = "\n".join(self._texts(author, VECTOR_REVIEWS, VECTOR_CHARS))[:VECTOR_CHARS]
+        vector = self.encoder.encode([text])[0].astype(np.int16)
+        return vector, vector.nbytes
 
     def authorship(self, texts: Sequence[str], authors: Sequence[str]) -> np.ndarray:
         """The probability that each author (columns) wrote each text (rows)."""

@@ -1,6 +1,13 @@
 """The default ranking: a review's share of the votes, moved by what is known of the reader."""
 
-import numpy as np
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from streamer.reviews.merit import Merits
+from streamer.reviews.source import Key, StoredPost
+from streamer.reviews.voters import PRIOR_VOTES, share
+
+DECIMALS = 6
 
 WEIGHTS = {
     "share": 1.0,  # the shrunk share of votes in favour, with `helpful` counted in
@@ -16,6 +23,25 @@ WEIGHTS = {
 `merit`, `neighbor` and `own`, which are set by judgement."""
 
 
-def weighted(signals: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+class Ranked(NamedTuple):
+    """`reason` is worded only for the reviews that are shown."""
+
+    key: Key
+    score: float
+    reason: Callable[[], str]
+    post: StoredPost
+
+
+def rounded(score: float) -> float:
+    return round(score, DECIMALS) + 0.0  # never -0.0
+
+
+def impersonal(up: Any, down: Any, merits: Merits) -> dict[str, Any]:
+    """The parts that are the same for every reader, of one review or of arrays. Their sum rises with `up`."""
+    unvoted = PRIOR_VOTES / (PRIOR_VOTES + up + down)
+    return weighted({"share": share(up, down), "merit": unvoted * (merits.overall() - 0.5)})
+
+
+def weighted(signals: dict[str, Any]) -> dict[str, Any]:
     """The signals that apply, as the parts of each review's score."""
-    return {name: weight * signals[name] for name, weight in WEIGHTS.items() if name in signals}
+    return {name: WEIGHTS[name] * signal for name, signal in signals.items()}

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +11,9 @@ import numpy as np
 from streamer.reviews.authors import Authors
 from streamer.reviews.cache import Cache, cached
 from streamer.reviews.encoders.base import Encoder
-from streamer.reviews.merit import merits
+from streamer.reviews.merit import length_of, merits
 from streamer.reviews.source import Key, ReviewSource, StoredPost
+from streamer.reviews.unvoted import Unvoted
 from streamer.reviews.voters import VoteMatrix, share
 from streamer.reviews.votes import Votes
 
@@ -23,6 +25,7 @@ VOTERS = 500
 """The newest votes on a review that tell who votes alike."""
 
 _REVIEW_BYTES = 700
+_STEP_REVIEWS = 200
 _FEW_VOTES = 30  # reading so few again costs less than a cache entry
 
 
@@ -44,6 +47,7 @@ class Items:
     cache: Cache
     votes: Votes
     authors: Authors
+    unvoted: Unvoted
 
     @cached
     def candidates(self, item: str) -> tuple[Candidates, int]:
@@ -61,10 +65,20 @@ class Items:
         return _sized(item, item, [*(read[key] for key in best if key in read), *unread, *newest[:EXTRA]])
 
     @cached
+    def voted(self, item: str) -> tuple[Candidates, int]:
+        """An item's reviews that have a vote, or a shortlist of them."""
+        self.cache.reads("item", item)
+        self.cache.reads("votes on item", item)
+        return _sized(
+            ("voted", item, None), item, self.source.get(self.votes.best(item, (), SHORTLIST, EXTRA))
+        )
+
+    @cached
     def left_out(self, item: str, *authors: str) -> tuple[Candidates, int]:
         """What these authors wrote on the item and its shortlist does not hold."""
         listed = self.candidates(item).rows
-        reviews = [review for review in self.source.on(item, authors)[0] if review.identity() not in listed]
+        reviewers = list(compress(authors, self.source.has_reviewed(item, authors)))
+        reviews = [review for review in self.source.on(item, reviewers)[0] if review.identity() not in listed]
         return _sized((item, *authors), item, reviews[:EXTRA])
 
     def derived(self, what: Hashable, of: Candidates, compute: Callable[[], Any], voted: bool = False) -> Any:
@@ -86,10 +100,19 @@ class Items:
 
     def merits(self, of: Candidates) -> np.ndarray:
         def compute() -> np.ndarray:
-            newest = max(review.time for review in self.candidates(of.item).reviews or of.reviews)
-            return merits(of.reviews, self.source.confidences(of.item, [r.user for r in of.reviews]), newest)
+            newest = self.unvoted.prospects(of.item).newest
+            authors = self.source.reviewers(of.item, [r.user for r in of.reviews])
+            times = np.minimum([r.time for r in of.reviews], authors.last)
+            return np.array(merits(self._lengths(of), authors.confidence, times, newest))
 
         return self.derived("merits", of, compute)
+
+    def _lengths(self, of: Candidates) -> np.ndarray:
+        def of_step(start: int) -> np.ndarray:
+            some = of.reviews[start : start + _STEP_REVIEWS]
+            return self.derived(("lengths", start), of, lambda: np.array([length_of(r.text) for r in some]))
+
+        return np.concatenate([of_step(start) for start in range(0, len(of.reviews), _STEP_REVIEWS)])
 
     def totals(self, of: Candidates) -> np.ndarray:
         """The votes for each review, above those against."""

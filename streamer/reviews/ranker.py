@@ -1,36 +1,29 @@
 """Review ranking and related items over one source of posts, kept current as posts and votes change."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from streamer.events import ReviewMethod
-from streamer.reviews import merit, reasons
+from streamer.reviews import reasons
 from streamer.reviews.authors import Authors
-from streamer.reviews.blend import weighted
+from streamer.reviews.blend import DECIMALS, Ranked, impersonal, rounded, weighted
 from streamer.reviews.cache import Cache
 from streamer.reviews.empathy import empathy
 from streamer.reviews.encoders.base import Encoder, cosines
 from streamer.reviews.encoders.stream import StreamEncoder
 from streamer.reviews.items import Candidates, Items, by_id
+from streamer.reviews.merit import Merits
 from streamer.reviews.readers import Readers
-from streamer.reviews.related import DECIMALS, related_items
-from streamer.reviews.source import Key, ReviewSource, StoredPost
+from streamer.reviews.related import related_items
+from streamer.reviews.source import ReviewSource, StoredPost
+from streamer.reviews.unvoted import Unvoted
 from streamer.reviews.vote_index import StoredVote
-from streamer.reviews.voters import PRIOR_VOTES, SimilarVoters, predict_residuals
+from streamer.reviews.voters import SimilarVoters, predict_residuals
 from streamer.reviews.votes import Votes
 
 CACHE_BYTES = 128 << 20
-
-
-class Ranked(NamedTuple):
-    """`reason` is worded only for the reviews that are shown."""
-
-    key: Key
-    score: float
-    reason: Callable[[], str]
 
 
 class Ranker:
@@ -40,12 +33,13 @@ class Ranker:
         self._source = source
         self.votes = Votes(source)
         self.cache = Cache(CACHE_BYTES)
+        self.unvoted = Unvoted(source, self.cache, self.votes)
         self.use(StreamEncoder())
 
     def use(self, encoder: Encoder) -> None:
         self.cache.clear()
         self.authors = Authors(self._source, encoder, self.cache)
-        self.items = Items(self._source, encoder, self.cache, self.votes, self.authors)
+        self.items = Items(self._source, encoder, self.cache, self.votes, self.authors, self.unvoted)
         self.readers = Readers(self._source, encoder, self.cache, self.votes, self.authors, self.items)
 
     def posts_changed(self, removed: Collection[StoredPost], added: Collection[StoredPost]) -> None:
@@ -62,21 +56,37 @@ class Ranker:
             self.cache.changed("votes on id", [vote.post for vote in votes])
 
     def rank(
-        self, item: str, reader: str | None, k: int, method: ReviewMethod, neighbors: Mapping[str, float]
+        self, item: str, reader: str | None, k: int, method: ReviewMethod, closeness: Mapping[str, float]
+    ) -> tuple[list[Ranked], bool]:
+        """The `k` best reviews, and if they are fewer whether the item has no others.
+
+        `closeness` weighs those who rate as the reader does, from 0 to 1.
+        """
+        if not k:
+            return [], False
+        best_of = partial(self._best_of, reader=reader, k=k, method=method, closeness=closeness)
+        if method == "default" and not (reader is not None and self.readers.has_voted(reader)):
+            best = best_of(self.items.voted(item)) if (voted := self.votes.on(item)) else []
+            unvoted, whole = self.unvoted.best(item, k, closeness, best)
+            best, whole = best + unvoted, whole and len(best) == len(voted)
+        else:
+            best, whole = best_of(candidates := self.items.candidates(item)), candidates.whole
+            if not whole and method != "votes" and (trusted := self._trusted(reader, closeness)):
+                best += best_of(self.items.left_out(item, *trusted))
+        return sorted(best, key=lambda ranked: (-ranked.score, by_id(ranked.key)))[:k], whole
+
+    def _best_of(
+        self, of: Candidates, reader: str | None, k: int, method: ReviewMethod, closeness: Mapping[str, float]
     ) -> list[Ranked]:
-        """The `k` best reviews. `neighbors` weighs those who rate as the reader does."""
-        sets = [self.items.candidates(item)]
-        if not sets[0].whole and method != "votes" and (trusted := self._trusted(reader, neighbors)):
-            sets.append(self.items.left_out(item, *trusted))
+        if not of.reviews:
+            return []
+        parts = self._parts(of, reader, method, closeness)
+        scores = np.sum(list(parts.values()), axis=0).round(DECIMALS)
         best = []
-        for some in sets:
-            if some.reviews:
-                parts = self._parts(some, reader, method, neighbors)
-                scores = np.sum(list(parts.values()), axis=0).round(DECIMALS) + 0.0  # never -0.0
-                for row in np.argsort(-scores, kind="stable")[:k].tolist():
-                    reason = partial(self._reason, some, row, method, parts)
-                    best.append(Ranked(some.reviews[row].identity(), float(scores[row]), reason))
-        return sorted(best, key=lambda ranked: (-ranked.score, by_id(ranked.key)))[:k]
+        for row in np.argsort(-scores, kind="stable")[:k].tolist():
+            post, reason = of.reviews[row], partial(self._reason, of, row, method, parts)
+            best.append(Ranked(post.identity(), rounded(scores.item(row)), reason, post))
+        return best
 
     def _reason(self, of: Candidates, row: int, method: ReviewMethod, parts: dict[str, np.ndarray]) -> str:
         own = {name: part.item(row) for name, part in parts.items()}
@@ -98,18 +108,20 @@ class Ranker:
         trust = self.readers.trust(reader)
         return dict(zip(trust.reviewers, trust.values.tolist(), strict=True))
 
-    def _trusted(self, reader: str | None, neighbors: Mapping[str, float]) -> list[str]:
+    def _trusted(self, reader: str | None, closeness: Mapping[str, float]) -> list[str]:
         trusted = [author for author, value in self.trust(reader).items() if value > 0]
-        return list(dict.fromkeys([*trusted, *neighbors]))
+        return list(dict.fromkeys([*trusted, *closeness]))
 
     def _parts(
-        self, of: Candidates, reader: str | None, method: ReviewMethod, neighbors: Mapping[str, float]
+        self, of: Candidates, reader: str | None, method: ReviewMethod, closeness: Mapping[str, float]
     ) -> dict[str, np.ndarray]:
         """What adds up to each review's score."""
         if method == "votes":
             return {"votes": self.items.totals(of)[0].astype(float)}
         if method == "default":
-            return weighted(self._signals(of, reader, neighbors))
+            signals = weighted(self._signals(of, reader, closeness))
+            up, down = self.items.totals(of)
+            return impersonal(up, down, Merits(*self.items.merits(of))) | signals
         if reader is None or not self.readers.has_voted(reader):
             return {"empathy": np.zeros(len(of.reviews))}
         return {"empathy": self.items.derived(("empathy", reader), of, lambda: self._empathy(of, reader))}
@@ -122,15 +134,11 @@ class Ranker:
         return empathy(values, trust.author_vectors, self.items.author_vectors(of))
 
     def _signals(
-        self, of: Candidates, reader: str | None, neighbors: Mapping[str, float]
+        self, of: Candidates, reader: str | None, closeness: Mapping[str, float]
     ) -> dict[str, np.ndarray]:
-        """What the default ranking blends."""
+        """What the default ranking knows of the reader."""
         index, matrix = self.votes.index, self.items.matrix(of)
-        heaviest = max(neighbors.values(), default=0) or 1
-        closeness = {user: weight / heaviest for user, weight in neighbors.items()}
-        unvoted = PRIOR_VOTES / (PRIOR_VOTES + self.items.totals(of).sum(axis=0))
-        merited = unvoted * ((merit.WEIGHTS[:, None] * self.items.merits(of)).sum(axis=0) - 0.5)
-        signals = {"share": matrix.shares, "merit": merited, "neighbor": _by_author(of, closeness)}
+        signals = {"neighbor": _by_author(of, closeness)}
         if reader is not None and self.readers.has_voted(reader):
             rows = self.items.derived(("personal", reader), of, lambda: self._personal(of, reader))
             signals.update(zip(("empathy", "similarity", "author", "own"), rows, strict=True))
@@ -144,11 +152,11 @@ class Ranker:
 
     def _personal(self, of: Candidates, reader: str) -> np.ndarray:
         """The signals that other people's votes do not move."""
-        trust = self.readers.trust(reader)
+        trust, empathy = self.readers.trust(reader), self._empathy(of, reader, relative=True)
         direct = zip(trust.reviewers, np.tanh(trust.values[: trust.rated] / 2).tolist(), strict=False)
         return np.array(
             [
-                self._empathy(of, reader, relative=True),
+                empathy,
                 cosines(self.items.vectors(of), trust.taste)[:, 0],
                 _by_author(of, dict(direct)),
                 self.readers.opinions(reader).values(of.reviews),

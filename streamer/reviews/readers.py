@@ -68,7 +68,7 @@ class Readers:
         for post in ids:
             self.cache.reads("id", post)
         reviews = self.source.get(list(votes))
-        return Opinions(reviews, votes), sum(_ROW_BYTES + r.text.__sizeof__() for r in reviews)
+        return Opinions(reviews, votes), _size(reviews)
 
     @cached
     def similar_voters(self, reader: str) -> tuple[SimilarVoters, int]:
@@ -83,29 +83,36 @@ class Readers:
     def trust(self, reader: str) -> tuple[Trust, int]:
         opinions = self.opinions(reader)
         rated = opinions.reviews[:RATED]
-        reviews = [*rated, *self._unrated(rated)]
+        reviews = [*rated, *self._unrated(reader)]
         numbers = {author: n for n, author in enumerate(dict.fromkeys(r.user for r in reviews))}
         reviewers, texts = list(numbers), [review.text for review in reviews]
         authors = np.array([numbers[review.user] for review in reviews])
         votes = np.pad(opinions.values(rated), (0, len(reviews) - len(rated)))
-        vectors = self.encoder.encode(texts)
+        author_vectors = self.authors.vectors(reviewers)
         confidence = self.authors.authorship(texts, reviewers)[np.arange(len(texts)), authors]
+        vectors = self.encoder.encode(texts)
         trust = Trust(
             reviewers,
             len({review.user for review in rated}),
             trust_from(Evidence(authors, votes, vectors, confidence)),
-            self.authors.vectors(reviewers),
+            author_vectors,
             taste_of(votes[: len(rated)], vectors[: len(rated)]),
         )
         return trust, trust.author_vectors.nbytes + _ROW_BYTES * len(reviewers)
 
-    def _unrated(self, rated: Sequence[StoredPost]) -> list[StoredPost]:
+    @cached
+    def _newest(self, item: str, count: int) -> tuple[list[str], int]:
+        self.cache.reads("item", item)
+        return (newest := self.source.newest(item, count)), newest.__sizeof__()
+
+    @cached
+    def _unrated(self, reader: str) -> tuple[list[StoredPost], int]:
         """What others wrote on the items of the rated reviews. The items take turns to name a reviewer."""
+        rated = self.opinions(reader).reviews[:RATED]
         known = {review.user for review in rated}
         on_item = {}
         for item in islice(dict.fromkeys(review.item for review in rated), ITEMS):
-            self.cache.reads("item", item)
-            newest = self.source.newest(item, UNRATED + len(known))
+            newest = self._newest(item, UNRATED + len(known))
             on_item[item] = [author for author in newest if author not in known]
         in_turn = filter(None, chain.from_iterable(zip_longest(*on_item.values())))
         chosen = set(islice(dict.fromkeys(in_turn), UNRATED))
@@ -113,4 +120,8 @@ class Readers:
             self.source.on(item, [author for author in authors if author in chosen])[0]
             for item, authors in on_item.items()
         )
-        return list(islice(chain.from_iterable(reviews), _UNRATED_REVIEWS))
+        return (unrated := list(islice(chain.from_iterable(reviews), _UNRATED_REVIEWS))), _size(unrated)
+
+
+def _size(reviews: Sequence[StoredPost]) -> int:
+    return sum(_ROW_BYTES + review.text.__sizeof__() for review in reviews)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from heapq import heapify, heappop
 from itertools import chain, compress, islice
 
+from streamer.reviews.blend import DECIMALS
 from streamer.reviews.source import ReviewSource
 
-DECIMALS = 6
 AUDIENCE = 300
 """The newest people on the item whose other items are counted."""
 HISTORY = 200

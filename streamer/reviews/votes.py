@@ -77,10 +77,14 @@ class Votes:
 
     def totals(self, reviews: Iterable[StoredPost]) -> np.ndarray:
         """The votes for each review, with its `helpful` count, above the votes against."""
-        return _columns(
-            self._totals.get(review.item, {}).get(review.identity()) or (max(review.helpful, 0), 0)
-            for review in reviews
-        )
+        return _columns(map(self.total, reviews))
+
+    def total(self, review: StoredPost) -> tuple[int, int]:
+        return self._totals.get(review.item, {}).get(review.identity()) or (max(review.helpful, 0), 0)
+
+    def on(self, item: str) -> Collection[Key]:
+        """The item's reviews that have a vote."""
+        return self._totals.get(item, ())
 
     def best(self, item: str, others: Iterable[StoredPost], most: int, best: int) -> list[Key]:
         """Of `others` and the item's voted reviews: so many by votes for them, then so many by share."""

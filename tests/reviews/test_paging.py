@@ -3,7 +3,7 @@
 import pytest
 
 from streamer import Checkin, Deletion, Engine, Post, Vote
-from streamer.reviews import items
+from streamer.reviews import items, unvoted
 
 T, YEAR = 1_700_000_000, 365 * 86_400
 LONG = "The handle stays cool, it boils a litre in three minutes, and the lid opens wide enough for cleaning."
@@ -24,6 +24,7 @@ def post(id, text="Good kettle", **fields):
 def test_pages_hold_every_review_once(engine, monkeypatch, shortlist, method):
     monkeypatch.setattr(items, "SHORTLIST", shortlist)
     monkeypatch.setattr(items, "EXTRA", 2)
+    monkeypatch.setattr(unvoted, "REVIEWERS", shortlist)
 
     def assert_paged(ids):
         pages = [engine.reviews("k", "r", 4, method, offset) for offset in range(0, 52, 4)]

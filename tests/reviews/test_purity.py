@@ -4,10 +4,11 @@ from random import Random
 
 import pytest
 
+from streamer import steps
 from streamer.engine.reviews import source as review_source
 from streamer.engine.writes.stamps import live_stamps
 from streamer.events import Checkin, Deletion, Item, Post
-from streamer.reviews import authors, items, readers
+from streamer.reviews import authors, items, readers, unvoted
 from tests.reviews.helpers import METHODS, vote
 from tests.support.facts import facts_for
 
@@ -52,7 +53,8 @@ def limits(request, monkeypatch):
             items: {"SHORTLIST": 3, "EXTRA": 1, "VOTERS": 4, "_FEW_VOTES": 1},
             readers: {"OPINIONS": 5, "RATED": 3, "ITEMS": 1, "UNRATED": 2},
             authors: {"VECTOR_REVIEWS": 1, "STYLE_REVIEWS": 2},
-            review_source: {"MOST_POSTS": 9},
+            review_source: {"MOST_POSTS": 9, "_FEW_POSTS": 2},
+            unvoted: {"REVIEWERS": 3, "REVIEWS": 4, "BY_ONE": 2},
         }.items():
             for name, value in values.items():
                 monkeypatch.setattr(module, name, value)
@@ -91,3 +93,22 @@ def test_after_any_one_event_cached_answers_equal_fresh_ones(shop, seed):
         cached = answers(shop, questions)
         shop.ranking.ranker.cache.clear()
         assert answers(shop, questions) == cached
+
+
+@pytest.mark.parametrize("cache_bytes", [0, 10**8])
+@pytest.mark.parametrize("method", METHODS)
+def test_a_read_in_slices_with_writes_between_answers_for_the_state_at_its_end(
+    shop, monkeypatch, method, cache_bytes
+):
+    rng = Random(1)
+    shop.add(*(some_event(rng) for _ in range(80)))
+    shop.ranking.ranker.cache.limit = cache_bytes
+    monkeypatch.setattr(steps, "SLICE_SECONDS", 0)
+    reading, slices = shop.ranking.rank_in_steps("book", "u1", 10, method), 0
+    with pytest.raises(StopIteration) as done:
+        while True:
+            steps.run_slice(reading)
+            shop.add(some_event(rng))
+            slices += 1
+    shop.ranking.ranker.cache.clear()
+    assert slices > 3 and done.value.value == shop.ranking.rank("book", "u1", 10, method)

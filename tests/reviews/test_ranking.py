@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 
 from streamer.errors import StreamerError
@@ -86,15 +88,35 @@ def test_a_shortlist_keeps_the_helpful_the_voted_the_newest_and_the_trusted(shop
     monkeypatch.setattr(items, "EXTRA", 2)
     shop.add(*(review(f"u{n}", "hit", time=1_600_000_000 + n, helpful=9 * (n == 1)) for n in range(60)))
 
-    def shortlist(reader=None):
-        return [ranked.key[0] for ranked in shop.ranking.ranker.rank("hit", reader, 100, "default", {})]
+    def shortlist(reader="someone"):
+        return [ranked.key[0] for ranked in shop.ranking.ranker.rank("hit", reader, 100, "default", {})[0]]
 
+    shop.add(review("x", "film"), vote("someone", "x/film"))
     assert "u2" not in shortlist()
-    shop.add(vote("someone", "u2/hit"), review("u3", "other"), vote("reader", "u3/other"))
+    shop.add(vote("fan", "u2/hit"), review("u3", "other"), vote("reader", "u3/other"))
     listed = shortlist()
     assert listed[:2] == ["u1", "u2"]
     assert {"u58", "u59"} <= set(listed)
     assert "u3" not in listed
     assert "u3" in shortlist("reader")
     assert len(listed) <= 4 + 2 + 2
-    assert shop.order("hit")[: len(listed)] == listed
+    assert shop.order("hit", "someone")[: len(listed)] == listed
+
+
+@pytest.mark.parametrize("reader", [None, "u0"])
+def test_a_short_page_reads_few_reviews_and_is_the_start_of_the_whole_order(shop, reader):
+    rng = Random(0)
+    shop.add(*(Post(user=f"u{n}", item="other", stars=5) for n in range(0, 200, 9)))
+    for n in range(260):
+        text = " ".join(f"word{rng.randrange(rng.choice([2, 999]))}" for _ in range(rng.randrange(1, 150)))
+        time, helpful = 1_600_000_000 + rng.randrange(10**8), rng.random() < 0.02
+        shop.add(review(f"u{n % 200}", "hit", text, id=n, time=time, helpful=int(helpful)))
+    shop.add(vote("u9", "5"), vote("u9", "7", -1))
+    first = shop.ranking.rank("hit", reader, 3, "default")
+    assert len(shop.ranking.ranker.cache) < 40
+    assert first == shop.ranking.rank("hit", reader, 1000, "default")[:3]
+
+    ranker, closeness = shop.ranking.ranker, shop.ranking._neighbors(reader) if reader else {}
+    all_at_once = ranker._best_of(ranker.items.candidates("hit"), reader, 1000, "default", closeness)
+    one_by_one, whole = ranker.rank("hit", reader, 1000, "default", closeness)
+    assert whole and [each[:2] for each in one_by_one] == [each[:2] for each in all_at_once]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import get_args
+from typing import Any, get_args
 
 from streamer.choices import EncoderName, SimilarMethod
 from streamer.engine.reviews.doc2vec import load_doc2vec
@@ -13,10 +13,11 @@ from streamer.errors import StreamerError
 from streamer.events import ReviewMethod
 from streamer.events.answers import AnswerLimit, RelatedItem, Review
 from streamer.events.queries import ListOptions
-from streamer.rank import neighbors
+from streamer.rank.answers import run_prediction
+from streamer.rank.context import NO_ITEMS, context_of
 from streamer.rank.sentences import Labeller
 from streamer.rank.similar import by_paper, similar
-from streamer.reviews import Key, Ranker, StoredVote, StreamEncoder
+from streamer.reviews import EXCERPT, Key, Ranker, StoredPost, StoredVote, StreamEncoder
 from streamer.reviews.related import trust_by_item
 from streamer.steps import Steps, complete, resumable
 from streamer.store.facts import PostFact, VoteFact
@@ -26,8 +27,8 @@ from streamer.units import SCALE, iso_or_none
 _UNRANKED = "After the most helpful reviews, the rest follow from the newest"
 _STEP_REVIEWS = 20
 
-_Place = tuple[Key, float, str]
-"""A review, its score and the reason for it."""
+_Place = tuple[Key, float, str, StoredPost | None]
+"""A review, its score, the reason for that, and the post if ranking read it."""
 
 
 class ReviewRanking:
@@ -54,6 +55,8 @@ class ReviewRanking:
         self._last_neighbors.clear()
         self._remainder.follow(change)
         removed, added = change.removed, change.added
+        if self._source.cache:
+            self._source.cache.changed("author", [post.user for post in change.touched("posts")])
         self.ranker.posts_changed(removed["posts"].values(), added["posts"].values())
         if removed["votes"] or added["votes"]:
             self.ranker.votes_changed(_stored(removed["votes"].values()), _stored(added["votes"].values()))
@@ -81,7 +84,7 @@ class ReviewRanking:
         for start in range(0, len(page), _STEP_REVIEWS):
             if start:
                 yield
-            reviews += (some := self._reviews(page[start : start + _STEP_REVIEWS], reader))
+            reviews += (some := self._reviews(page[start : start + _STEP_REVIEWS], reader, current=not start))
             if limit:
                 limit.count(some)
         return reviews
@@ -91,21 +94,23 @@ class ReviewRanking:
     ) -> list[_Place]:
         self._forget_if_rescored()
         alike = self._neighbors(reader) if reader is not None and method == "default" and not public else {}
-        best = self.ranker.rank(item, reader, offset + k, method, alike)
-        page = [(key, score, reason()) for key, score, reason in best[offset:]]
-        if len(best) < offset + k and not self.ranker.items.candidates(item).whole:
+        best, whole = self.ranker.rank(item, reader, offset + k, method, alike)
+        page: list[_Place] = [(key, score, reason(), post) for key, score, reason, post in best[offset:]]
+        if len(best) < offset + k and not whole:
             rest = self._remainder.page(
                 item, {each.key for each in best}, max(offset - len(best), 0), k - len(page)
             )
-            page += [(key, best[-1].score if best else 0.0, _UNRANKED) for key in rest]
+            page += [(key, best[-1].score if best else 0.0, _UNRANKED, None) for key in rest]
         return page
 
-    def _reviews(self, page: list[_Place], reader: str | None) -> list[Review]:
-        """Less those that were erased since the page was ranked."""
-        places = {key: (score, reason) for key, score, reason in page}
-        posts = [post for post in self._source.whole(list(places)) if post and post.text]
-        self._state.scorers.score(posts)
-        helpful = self.ranker.votes.totals(posts)[0].tolist()
+    def _reviews(self, page: list[_Place], reader: str | None, *, current: bool) -> list[Review]:
+        """If the page is no longer `current`, its posts are read again, and any that was erased is left out."""
+        posts: dict[Key, Any] = {
+            key: post for key, _, _, post in page if current and post and len(post.text) < EXCERPT
+        }
+        if unread := [place[0] for place in page if place[0] not in posts]:
+            posts |= {post.identity(): post for post in self._source.whole(unread) if post and post.text}
+        self._state.scorers.score(posts.values())
         return [
             {
                 "id": post.id,
@@ -116,12 +121,12 @@ class ReviewRanking:
                 "time": iso_or_none(post.time),
                 "source": "stars" if post.stars else "text",
                 "read": bool(post.stars or (post.score and post.score[-1])),
-                "helpful": up,
+                "helpful": self.ranker.votes.total(post)[0],
                 "vote": self._vote(reader, post),
                 "reason": reason,
             }
-            for post, up in zip(posts, helpful, strict=True)
-            for score, reason in [places[post.identity()]]
+            for key, score, reason, _ in page
+            if (post := posts.get(key))
         ]
 
     def _vote(self, reader: str | None, post: PostFact) -> int:
@@ -137,10 +142,16 @@ class ReviewRanking:
             yield from self._remainder.count(item)
 
     def _neighbors(self, reader: str) -> dict[str, float]:
-        """The last reader's are kept until the next change, since one list asks about each of its items."""
+        """Their closeness. The last reader's are kept until the next change, for each item of their list."""
         if reader not in self._last_neighbors:
-            found = {row["user"]: row["weight"] for row in neighbors(self._state.index, reader)}
-            self._last_neighbors = {reader: found}
+            index = self._state.index
+            context = context_of(index, index.user_map.number(reader), None)
+            others = run_prediction(index, context, "default", NO_ITEMS)[2]
+            weights = (others["weight"] + others["tie_weight"] + others["follower_weight"]).astype(float)
+            order = (-weights).argsort(kind="stable")
+            closeness = (weights[order] / (weights.max(initial=0) or 1)).tolist()
+            names = index.user_map.ids_of(others["user"][order])
+            self._last_neighbors = {reader: dict(zip(names, closeness, strict=True))}
         return self._last_neighbors[reader]
 
     def related(self, item: str, reader: str | None, k: int) -> list[tuple[str, float]]:

@@ -8,6 +8,8 @@ import numpy as np
 from streamer.index import ABSENT, Index
 from streamer.index.feedback import DISMISSED
 from streamer.reviews import EXCERPT, Key
+from streamer.reviews.cache import Cache, cached
+from streamer.reviews.source import Reviewers
 from streamer.store.codec import pack
 from streamer.store.facts import PostFact
 from streamer.store.store import Store
@@ -17,6 +19,10 @@ MOST_POSTS, MOST_CHARS = 3_000, 10_000_000
 """What one call may read of an item."""
 
 _PAGE = 50
+_CACHE_BYTES, _POST_BYTES = 32 << 20, 500
+_FEW_POSTS, _FEW_CHARS = 20, 200_000  # so much of what an author wrote on an item is cached
+
+_Read = tuple[list[PostFact], int, int, bool]
 _FAIR_POSTS, _FAIR_CHARS = 2, 2_000  # what is kept in reserve for each author who is still to be read
 _SLACK = 4  # how much more than was asked for may be read to find an author's newest
 _PAIRS_PER_REVIEW = 20  # how far to look past ratings and visits that have no text
@@ -28,6 +34,8 @@ class StoredReviews:
     def __init__(self, store: Store, index: Index) -> None:
         self._store = store
         self._index = index
+        self.cache = Cache(_CACHE_BYTES)
+        """Apart from the ranker's, whose values would otherwise leave with any post by any of an item's reviewers."""
 
     def get(self, keys: Sequence[Key]) -> list[PostFact]:
         return _read(self.whole(keys), len(keys), MOST_CHARS)[0]
@@ -73,14 +81,31 @@ class StoredReviews:
             if min(posts_left, chars_left) <= 0:
                 return reviews, False
             waiting = len(authors) - done
-            some, posts, size, all_read = _read(
-                self._store.facts("posts", author, item),
+            some, posts, size, all_read = self._on(
+                item,
+                author,
                 max(posts_left - waiting * _FAIR_POSTS, _FAIR_POSTS),
                 max(chars_left - waiting * _FAIR_CHARS, _FAIR_CHARS),
             )
             reviews += some
             posts_left, chars_left, whole = posts_left - posts, chars_left - size, whole and all_read
         return reviews, whole
+
+    def of(self, item: str, author: str, count: int) -> tuple[list[PostFact], bool]:
+        reviews, _, _, whole = _read(self._store.facts("posts", author, item), count, MOST_CHARS)
+        return reviews, whole
+
+    def _on(self, item: str, author: str, most_posts: int, most_chars: int) -> _Read:
+        _, posts, chars, whole = read = self._few_on(item, author)
+        if whole and posts <= most_posts and chars < most_chars:
+            return read
+        return _read(self._store.facts("posts", author, item), most_posts, most_chars)
+
+    @cached
+    def _few_on(self, item: str, author: str) -> tuple[_Read, int]:
+        self.cache.reads("author", author)
+        read = _read(self._store.facts("posts", author, item), _FEW_POSTS, _FEW_CHARS)
+        return read, sum([_POST_BYTES + post.text.__sizeof__() + len(post.written) for post in read[0]])
 
     def most_helpful(self, item: str, count: int) -> list[str]:
         numbers, feedback = self._index.feedback_on(item)
@@ -95,8 +120,18 @@ class StoredReviews:
     def has_reviewed(self, item: str, users: Sequence[str]) -> list[bool]:
         return self._have_text(users, [item] * len(users))
 
-    def confidences(self, item: str, users: Sequence[str]) -> list[float]:
-        return (self._index.get(users, [item] * len(users))["confidence"] / SCALE).tolist()
+    def reviewers(self, item: str, among: Sequence[str] | None = None) -> Reviewers:
+        numbers, feedback = self._index.feedback_on(item, among)
+        rows = feedback["length"].nonzero()[0]
+        numbers, feedback = numbers.take(rows), feedback.take(rows)
+        return Reviewers(
+            lambda some: self._index.user_map.ids_of(numbers[some]),
+            feedback["helpful"],
+            feedback["length"],
+            feedback["confidence"] / SCALE,
+            feedback["time"],
+            feedback["last"],
+        )
 
     def _have_text(self, users: Sequence[str], items: Sequence[str]) -> list[bool]:
         feedback = self._index.get(users, items)
@@ -113,9 +148,7 @@ class StoredReviews:
         return bool(dismissed) or self._index.is_hidden(item)
 
 
-def _read(
-    posts: Iterable[PostFact], most_posts: int, most_chars: int
-) -> tuple[list[PostFact], int, int, bool]:
+def _read(posts: Iterable[PostFact], most_posts: int, most_chars: int) -> _Read:
     """The reviews among `posts`, up to a limit; the posts and characters that took; whether it is all."""
     reviews: list[PostFact] = []
     count = chars = 0
