@@ -16,10 +16,8 @@ from streamer.errors import StreamerError
 from streamer.index import Index
 from streamer.ingest.mapping import MAX_IGNORED_NAMES
 from streamer.store.codec import pack
-from streamer.store.facts import UNTIMED, DeletionFact, Fact, PostFact
+from streamer.store.facts import UNTIMED, DeletionFact, Fact
 from streamer.store.store import Change, Store
-
-_ERASED_AT_ONCE = 100
 
 
 class State:
@@ -72,30 +70,24 @@ class State:
             self._apply(deletions, None)
 
     def erase_in_steps(self, facts: Iterable[Fact]) -> Iterator[None]:
-        """Short steps that take away the posts of large deletions, so that applying those is then quick.
+        """Short steps that take away most of large deletions, so that applying those is then quick.
 
         First all the deletions are recorded as begun. From then on they happen whole, even after a crash.
         """
         deletions = [fact for fact in facts if type(fact) is DeletionFact]
         self.store.unfinished.begin(deletions)
-        for deletion in filter(self.erasures.is_large, deletions):
-            hide = bool(deletion.item) and deletion.order == UNTIMED  # so that it leaves the answers at once
-            stored = self.erasures.stored_for(deletion)
-            while some := list(islice(stored, _ERASED_AT_ONCE)):
-                if hide:
+        for deletion in deletions:
+            hide = False
+            for change in self.erasures.in_parts(deletion):
+                if hide := bool(deletion.item) and deletion.order == UNTIMED:  # it leaves the answers at once
                     self.index.describe(deletion.item, "hidden", True)
-                # They are read again, as other writes may have come between the steps.
-                keys = [pack(fact.identity()) for fact in some if type(fact) is PostFact]
-                change = Change()
-                for key, post in zip(keys, self.store.get("posts", keys), strict=True):
-                    if post and deletion.reaches(post):
-                        change.removed["posts"][key] = post
                 self._begin()
                 self._commit(change, None)
                 yield
             if hide:
                 (hidden,) = self.store.get("items", [pack((deletion.item, "hidden"))])
                 self.index.describe(deletion.item, "hidden", hidden and hidden.hidden)
+            yield
 
     def _begin(self) -> None:
         if not self._whole:

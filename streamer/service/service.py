@@ -4,8 +4,10 @@ Everything runs on the event loop's thread, in slices of a few milliseconds, so 
 """
 
 import asyncio
+from bisect import bisect
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, repeat
 from time import monotonic, perf_counter
 
 from streamer.engine import Change, Engine
@@ -18,9 +20,20 @@ from streamer.service.recent import Recent
 from streamer.service.tasks import Tasks
 from streamer.service.trainer import Trainer
 from streamer.service.upkeep import keep_rescoring, keep_saving, keep_searchable
-from streamer.store.facts import Fact, PostFact, ScorerFact
+from streamer.steps import Result, Steps, resumable, run_slice
+from streamer.store.facts import DeletionFact, Fact, PostFact, ScorerFact
 
 _SLICE_RECORDS = 200
+_RECORD_CHARS = 2_000
+_TURNS_OF_A_REQUEST = 5
+"""The event loop's turns in which a connection is accepted, read and answered."""
+
+
+def _weight(record: Event | Fact) -> int:
+    """As how many usual records it counts. Erasing a user or an item takes a slice."""
+    if type(record) is DeletionFact and not record.row:
+        return 2 if record.post and record.item else 10 if record.post else _SLICE_RECORDS
+    return 1 + len(getattr(record, "text", None) or "") // _RECORD_CHARS
 
 
 class UnavailableError(StreamerError):
@@ -38,7 +51,7 @@ class Service(Tasks):
         self.ranker_trainer = Trainer(engine.ranker, self, self.metrics, self.configure)
         self._settings = list(settings)
         self._next_sync: asyncio.Task[None] | None = None
-        self._syncing = asyncio.Lock()
+        self._syncing, self._long_work = asyncio.Lock(), asyncio.Lock()
         engine.subscribe(self._on_change)
         self.metrics.ready.set_function(lambda: self.ready)
         self.metrics.training.set_function(self.training.locked)
@@ -64,6 +77,27 @@ class Service(Tasks):
         self.spawn(self.ranker_trainer.run())
         self.ready = True
 
+    # Long work
+
+    async def give_way(self) -> None:
+        """Between two slices of long work. Long jobs take turns, so a request waits for only one of them."""
+        async with self._long_work:
+            for _ in range(_TURNS_OF_A_REQUEST):
+                await asyncio.sleep(0)
+
+    async def finish(self, steps: Steps[Result] | Iterator[None]) -> Result:
+        """Run steps in slices, and give their result. Short work ends in the first, with no pause."""
+        try:
+            while True:
+                run_slice(steps)
+                await self.give_way()
+        except StopIteration as done:
+            return done.value
+
+    async def read(self, query: Callable[[], Result]) -> Result:
+        """The answer to any query of the engine's, in slices if it is long."""
+        return await self.finish(resumable(query))
+
     # Writing
 
     @property
@@ -73,11 +107,18 @@ class Service(Tasks):
 
     async def slices(self, count: int) -> AsyncIterator[slice]:
         """Cut `count` records into slices, letting requests through between one and the next."""
-        size = self.slice_size
-        for start in range(0, count, size):
+        async for part in self._weighed(repeat(1, count)):
+            yield part
+
+    async def _weighed(self, weights: Iterable[int]) -> AsyncIterator[slice]:
+        """Likewise, with each record as so many usual ones. With none, there is no slice."""
+        ends, start = [0, *accumulate(weights)], 0
+        while start < len(ends) - 1:
             if start:
                 await self.give_way()
-            yield slice(start, start + size)
+            stop = max(bisect(ends, ends[start] + self.slice_size) - 1, start + 1)
+            yield slice(start, stop)
+            start = stop
 
     async def load_linker(self) -> None:
         """Before the first post with no item. Requests are answered meanwhile."""
@@ -99,7 +140,7 @@ class Service(Tasks):
         if any(map(lacks_item, events)):
             await self.load_linker()
         facts: list[Fact] = []
-        async for part in self.slices(len(events)):
+        async for part in self._weighed(map(_weight, events)):
             facts += self._score(events[part], stamps[part], part.start)
         await self.deliver(facts)
         for model, count in Counter(map(type, events)).items():
@@ -114,7 +155,9 @@ class Service(Tasks):
         """`offset` is that of the log after the last fact."""
         try:
             await self.finish(self.engine.erase_in_steps(facts))
-            async for part in self.slices(max(len(facts), 1)):  # with no facts, the offset still moves
+            async for part in self._weighed(
+                [*map(_weight, facts)] or [1]
+            ):  # with no facts, the offset still moves
                 self.engine.apply(facts[part], offset if part.stop >= len(facts) else None)
         except Exception as error:
             self.fail(error)

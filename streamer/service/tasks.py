@@ -2,17 +2,13 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine, Iterable, Iterator
+from collections.abc import Coroutine, Iterable
 from time import monotonic, perf_counter
 from typing import Any
 
 from streamer.errors import StreamerError
-from streamer.steps import Result, Steps, resumable, run_slice
 
 log = logging.getLogger("streamer")
-
-_TURNS_OF_A_REQUEST = 5
-"""The event loop's turns in which a connection is accepted, read and answered."""
 
 
 class Tasks:
@@ -26,7 +22,6 @@ class Tasks:
         """Held during a fit, so that only one model takes a core and memory at a time."""
         self.failure: BaseException | None = None
         self._tasks: set[asyncio.Task[None]] = set()
-        self._long_work = asyncio.Lock()
 
     @property
     def backlog(self) -> bool:
@@ -63,25 +58,6 @@ class Tasks:
             log.error("Stopping: %s", error, exc_info=None if isinstance(error, StreamerError) else error)
         self.ready = False
         self.stopping.set()
-
-    async def give_way(self) -> None:
-        """Between two slices of long work. Long jobs take turns, so a request waits for only one of them."""
-        async with self._long_work:
-            for _ in range(_TURNS_OF_A_REQUEST):
-                await asyncio.sleep(0)
-
-    async def finish(self, steps: Steps[Result] | Iterator[None]) -> Result:
-        """Run steps in slices, and give their result. Short work ends in the first, with no pause."""
-        try:
-            while True:
-                run_slice(steps)
-                await self.give_way()
-        except StopIteration as done:
-            return done.value
-
-    async def read(self, query: Callable[[], Result]) -> Result:
-        """The answer to any query of the engine's, in slices if it is long."""
-        return await self.finish(resumable(query))
 
     async def pace(self, steps: Iterable[object], share: float) -> None:
         """Run short steps, resting so that they take `share` of the time, or a tenth under a backlog."""

@@ -112,6 +112,31 @@ def test_a_large_deletion_in_steps_ends_as_it_would_at_once(deletion):
         assert stepwise.recommend("u1")["items"] == at_once.recommend("u1")["items"]
 
 
+@pytest.mark.parametrize("until", [T + 150, T + 999])
+def test_friends_votes_and_visits_to_one_place_are_erased_in_small_steps(until):
+    events = [Post(user="ann", item="cafe", id="p", text="good", time=T)]
+    for n in range(320):
+        events += [
+            Checkin(user="star", item="cafe", id=f"{n:03}", time=T + n),
+            Vote(user="star", post=f"p{n or ''}", value=1, time=T + n),
+            Interaction(user="star", to=f"u{n}", kind="friend", time=T + n),
+            Interaction(user=f"u{n}", to="star", kind="like", time=T + n),
+        ]
+    with Engine() as stepwise, Engine() as at_once:
+        sizes = []
+        for engine in (stepwise, at_once):
+            engine.add(events)
+        erasing = facts_for(stepwise._state, [Deletion(user="star", time=until)], live_stamps(1))
+        stepwise.subscribe(lambda change: sizes.append(sum(map(len, change.removed.values()))))
+        list(stepwise.erase_in_steps(erasing))
+        for engine in (stepwise, at_once):
+            engine.apply(erasing)
+        assert max(sizes) <= 100
+        assert facts(stepwise._state.store) == facts(at_once._state.store)
+        assert stepwise.item("cafe") == at_once.item("cafe")
+        assert stepwise.users() == at_once.users()
+
+
 def test_of_events_added_together_a_deletion_erases_those_before_it_and_not_those_after(engine):
     engine.add([Post(user="u", item="old", stars=1), Deletion(user="u"), Post(user="u", item="new", stars=5)])
     assert [rating["item"] for rating in engine.profile("u")["ratings"]] == ["new"]

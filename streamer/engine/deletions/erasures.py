@@ -1,17 +1,18 @@
 """Deletions: which facts they cover, and which stored rows they reach."""
 
 from collections.abc import Iterator
+from itertools import groupby, islice
 from typing import Any
 
 from streamer.index import Index
 from streamer.store.codec import pack
 from streamer.store.deletions import targets
-from streamer.store.facts import FACT_TYPES, DeletionFact, Fact
-from streamer.store.store import Store
+from streamer.store.facts import FACT_TYPES, DeletionFact, Fact, ItemFact, PostFact
+from streamer.store.store import Change, Store
 from streamer.units import UNDATED
 
 NEVER = UNDATED - 1
-_LARGE = 1_000
+_PART_FACTS = 100
 
 
 class Erasures:
@@ -55,9 +56,24 @@ class Erasures:
             for number in self._index.feedback_on(item)[0].tolist():
                 yield from store.facts("posts", self._index.user_ids[number], item)
 
-    def is_large(self, deletion: DeletionFact) -> bool:
-        """Whether it is new, and names so many posts that erasing them at once would hold up requests."""
+    def in_parts(self, deletion: DeletionFact) -> Iterator[Change]:
+        """Small changes, to be applied one by one, that leave a new deletion little to erase."""
         if deletion.post or deletion.row or deletion.time <= self._until.get(deletion.identity(), NEVER):
-            return False
-        index = self._index
-        return index.size_of(deletion.user) >= _LARGE or len(index.newest_on(deletion.item, _LARGE)) == _LARGE
+            return
+        stored = (fact for fact in self.stored_for(deletion) if type(fact) is not ItemFact)
+        part = list(islice(stored, _PART_FACTS))
+        while following := list(islice(stored, _PART_FACTS)):
+            change = Change()
+            for fact in self._still_reached(deletion, part):
+                change.removed[fact.table][pack(fact.identity())] = fact
+            for fact in self._still_reached(deletion, following[:1]):
+                if type(fact) is PostFact:
+                    change.unfinished.add((fact.user, fact.item))
+            yield change
+            part = following
+
+    def _still_reached(self, deletion: DeletionFact, facts: list[Fact]) -> Iterator[Any]:
+        """They are read again, as other writes may have come between the parts."""
+        for table, some in groupby(facts, lambda fact: fact.table):
+            stored = self._store.get(table, [pack(fact.identity()) for fact in some])
+            yield from filter(deletion.reaches, filter(None, stored))
