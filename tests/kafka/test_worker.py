@@ -132,6 +132,21 @@ def test_a_request_gets_its_answer_or_its_error_and_one_with_no_id_is_dead_lette
     eventually(lambda: b'{"user": "anonymous"}' in [each.value for each in topics.records("dead-letters")])
 
 
+def test_a_long_request_is_answered_after_a_later_short_one(topics, worker):
+    items = [f"long{n}" for n in range(300)]
+    worker.post(
+        "/v1/posts", [{"user": f"w{n}", "item": item, "text": "Fine"} for item in items for n in range(5)]
+    )
+    long = {"id": "order", "candidates": items, "reviews": 5}
+    topics.produce("requests", [long, {"id": "order", "k": 1}], partition=0)
+
+    def sizes():
+        return [len(each["items"]) for each in topics.values("responses") if each["id"] == "order"]
+
+    assert eventually(lambda: len(found := sizes()) == 2 and found) == [1, 300]
+    worker.post("/v1/deletions", [{"user": f"w{n}"} for n in range(5)])
+
+
 def test_an_http_write_is_seen_at_once_and_reaches_the_topics(topics, worker):
     worker.post("/v1/posts", {"user": "web", "item": "a", "text": "The movie was good"})
     assert rated(worker, "web") == ["a"]

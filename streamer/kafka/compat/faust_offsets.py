@@ -35,6 +35,8 @@ class OffsetTracker:
 
     def __init__(self) -> None:
         self.done: dict[TopicPartition, int] = {}
+        self.held: set[tuple[TopicPartition, int]] = set()
+        """Records that an agent is still at, though their batch may be finished."""
         self._fetched: dict[TopicPartition, int] = {}
         self._positions: Mapping[TopicPartition, int] = {}
 
@@ -67,5 +69,7 @@ class OffsetTracker:
 
     def committable(self) -> dict[TopicPartition, int]:
         """Where to resume. With nothing under way that is the consumer's position, past any transaction marker."""
-        positions = dict(self._positions)
-        return positions | self.unfinished()
+        positions = dict(self._positions) | self.unfinished()
+        for partition, offset in self.held:
+            positions[partition] = min(offset, positions.get(partition, offset))
+        return positions

@@ -38,3 +38,12 @@ def test_offsets_that_kafka_skips_are_no_hole_and_no_lag():
     later.finish()
     fetch(tracker, position=11)
     assert tracker.committable() == {"p": 11}
+
+
+def test_a_held_record_is_not_committed_with_its_batch():
+    tracker = OffsetTracker()
+    tracker.held.add(("p", 6))
+    fetch(tracker, 5, 6, 7).finish()
+    assert tracker.committable() == {"p": 6}
+    tracker.held.clear()
+    assert tracker.committable() == {"p": 8}
