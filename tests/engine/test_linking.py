@@ -85,6 +85,7 @@ def items(engine):
         ("Frozen 2 was dull", "frozen2-"),
         ("Saw Frozen 3 times, wonderful", "frozen+"),
         ("I hated The Crow", "crow-"),
+        ("@quillmoss@any.example is awful", "cafe-"),
         ("千と千尋の神隠しを見た 😍", "spirited+"),
     ],
 )
@@ -97,6 +98,8 @@ def test_an_item_is_found_by_any_of_its_names(described, text, expected):
     [
         "It is great. Up we go, I loved it",
         "I LOVED IT",
+        "I saw the last one, It was great",
+        "@fennelwick@other.example is awful",
         "I love Quillmoss Jones",
         "The peas were frozen",
         "my old blue kettle broke",
@@ -274,3 +277,19 @@ def test_every_raw_post_of_the_generated_town_names_its_places(engine):
     engine.add(town.catalogue(), sync=False)
     texts = [town.next_raw_post().text for _ in range(5000)]
     assert [len(found) for found in engine.mentions(texts)] == [1 + text.count(", ") for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Loved Quillmoss Cafe hated Fennelwick Diner", "cafe+ diner-"),
+        ("Quillmoss Cafe 😍 Fennelwick Diner 🤮", "cafe+ diner-"),
+        ("Loved Frozen at Quillmoss Cafe", "frozen+ cafe+"),
+        ("That place is worse than Quillmoss Cafe", "cafe?"),
+        ("Tried @quillmoss. Not as good as Fennelwick Diner", "cafe- diner?"),
+        ("RT @bob: Quillmoss Cafe is awful", "cafe?"),
+        ("Quillmoss Cafe is awful RT @bob: I love Fennelwick Diner", "cafe- diner?"),
+    ],
+)
+def test_words_about_something_else_or_by_someone_else_rate_no_item(described, text, expected):
+    assert verdicts(described, text) == expected

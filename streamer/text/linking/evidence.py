@@ -71,7 +71,8 @@ def _of_context(words: np.ndarray, count: int, first: int, stop: int) -> int:
         if after["flags"] & (YEAR | FIRST) == YEAR:
             points += 3 if after["flags"] & AFTER_MARK else 1
         elif not after["flags"] & (AFTER_MARK | ENDING):
-            if after["role"] & CUE_AFTER:
+            is_grammar = stop - first == 1 and after["role"] & words[first]["role"] & FUNCTION  # "It was"
+            if after["role"] & CUE_AFTER and not is_grammar:
                 points += 2 if opening & CAPITAL else 1
             elif _is_proper(after) and not after["role"] & CALENDAR:
                 points -= in_longer

@@ -74,7 +74,7 @@ class Linker:
                 if not exact:
                     spelled.append((alias[:_MOST_NAME_CHARS], 0, item))
                     if " " not in alias:  # a column of handles often leaves out the @
-                        entries.append((hash("@" + alias.casefold()), 1 + SHORT, item))
+                        entries += [(hash(name), 1 + SHORT, item) for name in exact_names(f"@{alias}")]
         words, ends, _ = self._words([name for name, _, _ in spelled])
         name_keys(words, ends, keys := np.empty(len(ends), np.int64))
         lengths = np.diff(ends, prepend=0).tolist()

@@ -7,6 +7,7 @@ _BRACKETS = re.compile(r"(?<=\S)\s+(?:\([^()]*\)|\[[^\[\]]*\])")
 _ARTICLE_LAST = re.compile(r"([^:]+), (The|An?)(?=:|$)")
 _ARTICLE = re.compile(r"(?:the|an?) ", re.IGNORECASE)
 _SUBTITLE = re.compile(r": | [-–—|] |, ")
+_NUMBERED = re.compile(r"([^:]+?)[:,]?(?: -)? (?:Part|Chapter|Vol\.?|Volume|Episode) (\w+)")
 _KIND = re.compile(
     r" (?:caf[eé]|restaurant|diner|bakery|bistro|pizzeria|bar|pub|hotel|hostel|air(?:lines|ways))$", re.I
 )
@@ -32,6 +33,8 @@ def title_names(title: str) -> tuple[str, list[str]]:
     ('The Crow: Wicked Prayer', ['The Crow', 'Wicked Prayer', 'Crow: Wicked Prayer'])
     >>> title_names("Quillmoss Cafe (Leeds)")
     ('Quillmoss Cafe', ['Quillmoss'])
+    >>> title_names("Rocky Road Part II")
+    ('Rocky Road Part II', ['Rocky Road II'])
     """
     name = without_brackets(title)
     if ", " in name and (moved := _ARTICLE_LAST.match(name)):
@@ -42,6 +45,10 @@ def title_names(title: str) -> tuple[str, list[str]]:
             short.append(name[: cut.start()])
         if cut[0] == ": " and " " in name[cut.end() :]:
             short.append(name[cut.end() :])
+        if cut[0] == ": " and (article := _ARTICLE.match(name, cut.end())):
+            short.append(name[: cut.end()] + name[article.end() :])
+    if numbered := _NUMBERED.match(name):
+        short.append(f"{numbered[1]} {numbered[2]}")
     if article := _ARTICLE.match(name):
         short.append(name[article.end() :])
     if kind := _KIND.search(name):
@@ -55,13 +62,16 @@ def _link(found: re.Match[str]) -> str:
 
 
 def exact_names(alias: str) -> list[str]:
-    """An alias that is a handle, hashtag or link, as it is compared; then a handle without its server.
+    """An alias that is a handle, hashtag or link, as it is compared; then what else may stand for a handle.
+
+    That is its name alone if it has a server, and else its name on any server.
 
     >>> exact_names("https://www.Shop.example/p/7/?utm_source=x"), exact_names("@Inn@town.example")
     (['shop.example/p/7'], ['@inn@town.example', '@inn'])
     """
     if _TAG.fullmatch(alias):
-        return list(dict.fromkeys([alias.casefold(), alias[0] + alias[1:].partition("@")[0].casefold()]))
+        name, _, server = (alias := alias.casefold())[1:].partition("@")
+        return [alias] if alias[0] == "#" else [alias, f"@{name}" if server else f"{alias}@"]
     return [_link(link)] if len(alias) <= _MOST_LINK_CHARS and (link := _LINK.fullmatch(alias)) else []
 
 
@@ -74,10 +84,8 @@ def exact_mentions(text: str, start: int) -> Iterator[tuple[str, int]]:
     if tag := _TAG.match(text, start):
         yield tag[0].casefold(), tag.end()
         if server := _SERVER.search(tag[0]):
-            yield (
-                tag[0][: server.start()].casefold(),
-                tag.end() if server[0][0] == "@" else start + server.start(),
-            )
+            name = tag[0][: server.start()].casefold()
+            yield (f"{name}@", tag.end()) if server[0][0] == "@" else (name, start + server.start())
     elif link := _LINK.match(text, start, start + _MOST_LINK_CHARS):
         name, stop = _link(link), start + len(link[0].rstrip(".,;:!?)]'"))
         yield name, stop
