@@ -7,7 +7,7 @@ from typing import Any
 from streamer.engine.deletions.erasures import Erasures
 from streamer.engine.writes.intake import facts_of
 from streamer.engine.writes.stamps import Stamp
-from streamer.events import Event
+from streamer.events import Event, Post
 from streamer.events.changes import UNCHANGED, RowChange
 from streamer.events.models import lacks_item
 from streamer.store.codec import pack
@@ -45,12 +45,33 @@ def facts_of_changes(
         facts = facts_of_inserts(changes, stamps)
         if not any(map(erasures.cover, facts)):
             return facts
+    elif all(map(_is_whole_post, changes)) and _are_new(facts := facts_of_inserts(changes, stamps), store):
+        return facts  # as in a table's first snapshot
     rows = _Rows(store, link)
     return [fact for each in zip(changes, stamps, strict=True) for fact in rows.apply(*each)]
 
 
 def _row(fact: Fact) -> Row:
     return fact.table, *fact.identity()
+
+
+def _is_whole_post(change: RowChange) -> bool:
+    event = change.event
+    return type(event) is Post and bool(event.item) and event.text != UNCHANGED and not change.before
+
+
+def _are_new(posts: list[Any], store: Store) -> bool:
+    """Whether each is the first version of its row."""
+    ids = {post.id for post in posts}
+    return len(ids) == len(posts) and not (
+        any(map(store.posts_with_id, ids))
+        or any(store.get("posts", [pack(post.identity()) for post in posts]))
+        or any(store.get("deletions", [pack(_deletion_of(post).identity()) for post in posts]))
+    )
+
+
+def _deletion_of(fact: Fact) -> DeletionFact:
+    return DeletionFact(0, 0, 0, row=_row(fact))
 
 
 class _Rows:
@@ -89,7 +110,7 @@ class _Rows:
         return self._facts[row] if row in self._facts else self._store.get(row[0], [pack(row[1:])])[0]
 
     def _deletion(self, fact: Fact) -> Any:
-        return self._get(_row(DeletionFact(0, 0, 0, row=_row(fact))))
+        return self._get(_row(_deletion_of(fact)))
 
     def _posts_of(self, change: RowChange) -> list[Any]:
         """By the row's key, as a change need not say whose post it was, or on which item."""
