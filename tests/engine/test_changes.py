@@ -6,6 +6,7 @@ import random
 import pytest
 
 from streamer import Deletion
+from streamer.errors import RefusedError
 from streamer.events.changes import UNCHANGED
 from streamer.ingest.sources import SourceLayout
 from streamer.settings import TopicSource
@@ -99,6 +100,27 @@ def test_an_update_does_not_bring_back_an_erased_users_row(engine):
     topic.add(1, {"op": "u", "after": ROW | {"helpful": 1}})
     topic.deliver(1)
     assert not stored(engine)
+
+
+@pytest.mark.parametrize("emptied", [{"user_id": None}, {"product_id": None}, {"rating": None, "body": ""}])
+def test_an_update_that_empties_a_row_erases_its_post_and_a_snapshot_of_it_is_refused(engine, emptied):
+    topic = Topic(engine)
+    for offset, (op, row) in enumerate([("r", ROW), ("u", ROW | emptied)]):
+        topic.add(1, {"op": op, "after": row})
+        topic.deliver(offset)
+        assert len(stored(engine)) == (op == "r")
+    for op, row in (("r", ROW | emptied), ("u", ROW | {"rating": 9}), ("u", {"id": 1, "body": None})):
+        topic.add(1, {"op": op, "after": row})
+        with pytest.raises(RefusedError):
+            topic.deliver(-1)
+
+
+def test_a_second_snapshot_moves_the_rows_that_changed_meanwhile(engine):
+    topic = Topic(engine)
+    for offset, item in enumerate(["kettle", "toaster"]):
+        topic.add(1, {"op": "r", "after": ROW | {"product_id": item}})
+        topic.deliver(offset)
+        assert [post.item for post in stored(engine)] == [item]
 
 
 def test_a_row_comes_and_goes_with_its_filter(engine):

@@ -35,7 +35,7 @@ class Changes:
 
     def of(self, envelope: Envelope, source: str, key: Callable[[], dict[str, Any]]) -> list[Any]:
         """`key` gives the columns of the row's primary key, or none."""
-        before, after, is_insert, made = envelope.before, envelope.after, envelope.is_insert, envelope.made
+        before, after, is_insert, made = envelope.before, envelope.after, envelope.op == "c", envelope.made
         if self._model is Deletion:  # a table of requests to erase
             return [self._read(self._fields.pick(after))] if after else []
         change = RowChange(self._kind, source, None, None, None, is_insert, made and made * 1000)
@@ -44,7 +44,12 @@ class Changes:
             change.event = self._item(after, is_insert) if after else self._hidden(before or key())
             return [change]
         if after:
-            change.event = self._event(after, key)
+            try:
+                change.event = self._event(after, key)
+            except RefusedError:
+                if envelope.op in ("c", "r") or not self._is_emptied(after):
+                    raise
+                before, after = before or after, None
         if before or not after:
             with suppress(RefusedError):  # most databases tell only the key
                 change.before = self._event(before or key(), key)
@@ -70,6 +75,20 @@ class Changes:
                 "set decimal.handling.mode=string on the connector, or have it send schemas"
             )
         return self._read(values)
+
+    def _is_emptied(self, row: dict[str, Any]) -> bool:
+        """Whether an update took away what makes the row a post, as `ON DELETE SET NULL` does its author."""
+        if self._model not in (Post, Checkin):
+            return False
+        values = {field: row[name] for field, name in self._fields.columns(list(row))}
+        empty = {field for field, value in values.items() if value in (None, "")}
+        held = (self._fields.pick(row).keys() - empty) | self._fields.fixed.keys()
+        has_no_opinion = (
+            self._model is Post and "stars" not in held and not empty.isdisjoint(("text", "stars"))
+        )
+        return "user" in empty or (
+            "user" in held and "text" not in held and ("item" in empty or has_no_opinion)
+        )
 
     def _id(self, row: dict[str, Any], key: Callable[[], dict[str, Any]]) -> str | None:
         """The row's id, or else its key with the names of its columns, which no other id is like."""

@@ -18,7 +18,8 @@ _LOADED = now() // 1000
 class Envelope(Struct, gc=False):
     before: dict[str, Any] | None
     after: dict[str, Any] | None
-    is_insert: bool = False
+    op: str | None = None
+    """`c` for an insert, `r` for a snapshot's row, `u` or `d`. A flattened row may not say."""
     made: int | None = None
     """When the database made the change, in milliseconds."""
     reported: int | None = None
@@ -45,7 +46,7 @@ def open_envelope(record: dict[str, Any]) -> Envelope:
     return Envelope(
         before if type(before) is dict else None,
         None if op == "d" else after,
-        op == "c",
+        op,
         _milliseconds(source.get("ts_ms")) if type(source) is dict else None,
         _milliseconds(record.get("ts_ms")),
         source,
@@ -57,8 +58,8 @@ def open_flattened(record: dict[str, Any]) -> Envelope:
     times = _milliseconds(record.get("__source_ts_ms")), _milliseconds(record.get("__ts_ms"))
     source = {"table": record.get("__table")}
     if op == "d" or str(record.get("__deleted")).lower() == "true":
-        return Envelope(row, None, False, *times, source)
-    return Envelope(None, row, op == "c", *times, source)
+        return Envelope(row, None, "d", *times, source)
+    return Envelope(None, row, op, *times, source)
 
 
 def _milliseconds(value: Any) -> int | None:

@@ -97,13 +97,16 @@ class SourceReader:
         found = format_of(record) if (given := self._format) in ("auto", "debezium") else given
         if found == "plain" and (given == "plain" or not (self.has_changes or is_keyed)):
             return self._plain(record, origin)
-        if found in NETWORKS and given != "debezium" and self._takes_posts:
-            return self._social(found, record, origin)
-
         columns: connect.Columns = {}
-        if found == "connect":
+        if connect.has_schema(record):
             record, columns = self.schemas.unwrap(record)
-            found = format_of(record)
+            found = given if given in NETWORKS else format_of(record)
+        if found in NETWORKS and given != "debezium":
+            if self._takes_posts:
+                return self._social(found, record, origin)
+            if not _parts(found, record):  # it is not public
+                return ()
+
         where, marked = origin(), found == "debezium"
         if marked:
             self._has_marks = True
@@ -154,7 +157,7 @@ class SourceReader:
         before = envelope.before and _row(envelope.before, columns, around)
         after = envelope.after and _row(envelope.after, columns, around)
         if after and self._filter and not self._filter.keeps(after):
-            if envelope.is_insert:
+            if envelope.op == "c":
                 return []
             before, after = before or after, None  # it no longer passes, as when a review is taken down
         source = where.topic or envelope.table() or where.file

@@ -39,6 +39,24 @@ def test_a_status_that_is_not_public_gives_nothing(read, visibility, mapping):
     assert read(case("mastodon", 1) | {"visibility": visibility}, mapping=mapping) == []
 
 
+@pytest.mark.parametrize("settings", [{}, {"format": "mastodon"}, {"kind": "checkin"}])
+def test_a_private_status_gives_nothing_inside_connects_schema_or_as_another_kind(read, settings):
+    settings |= {"mapping": {"user": "account.id", "text": "content"}}
+    for visibility in ("public", "private"):
+        record = {"schema": None, "payload": case("mastodon") | {"visibility": visibility}}
+        assert len(read(record, **settings)) == (visibility == "public")
+
+
+def test_a_mention_in_a_status_gets_its_server(read):
+    status = case("mastodon", 1) | {"mentions": [{"id": "77", "acct": "Fennelwick@far.example"}]}
+    assert read(status)[0][1]["text"] == "@Fennelwick@far.example your soup was awful"
+
+
+def test_an_edit_that_leaves_a_status_no_text_erases_it(read):
+    ((kind, deletion),) = read(case("mastodon") | {"content": "", "edited_at": LATER})
+    assert (kind, deletion["post"], deletion["time"]) == ("deletion", case("mastodon")["id"], LATER)
+
+
 def test_a_protected_accounts_post_gives_nothing(read):
     assert read(case("x", 1) | {"includes": {"users": [{"id": "901", "protected": True}]}}) == []
 
