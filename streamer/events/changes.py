@@ -26,6 +26,8 @@ class RowChange(Struct, gc=False):
     """When the database made the change. It dates a row that has no time."""
     revision: int = 0
     """Orders the changes of one row, as the row's own time often stays the same."""
+    is_left_out: bool = False
+    """Whether the row is gone only in that the source's filter leaves it out."""
 
 
 def revision(milliseconds: int, position: int) -> int:

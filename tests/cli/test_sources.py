@@ -76,6 +76,10 @@ def test_each_file_of_a_configuration_is_read_its_own_way(run, config):
 
 def test_a_dry_run_that_takes_nothing_fails(run, config):
     assert "Nothing can be read" in run("import in/app.csv --dry-run --filter status=='old'", status=1).err
+    Path("rows.jsonl").write_text(
+        json.dumps({"op": "r", "after": {"id": 1, "user": "a", "item": "x", "stars": 5}})
+    )
+    assert "Nothing can be read" in run("import rows.jsonl --dry-run --filter approved", status=1).err
 
 
 @pytest.mark.parametrize(

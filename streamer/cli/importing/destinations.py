@@ -79,7 +79,8 @@ class Preview:
         self.first = (self.first + events)[:PREVIEW_ROWS]
 
     def send_changes(self, changes: Sequence[RowChange], _: Sequence[Stamp]) -> None:
-        self.send_prepared(list(map(shown, changes[:PREVIEW_ROWS])))
+        taken = [change for change in changes if not change.is_left_out]
+        self.send_prepared(list(map(shown, taken[:PREVIEW_ROWS])))
 
     def send_facts(self, facts: Sequence[Fact]) -> None:
         pass

@@ -115,6 +115,8 @@ def store_file(
             else:
                 if isinstance(message.content, _Changes):
                     sink.send_changes(*message.content)
+                    left_out = sum(change.is_left_out for change in message.content.changes)
+                    counts.update({message.kind: -left_out, PASSED_OVER: left_out})
                 elif message.content is not None:
                     store(message.content)
                 counts[message.kind] += message.rows

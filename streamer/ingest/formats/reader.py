@@ -156,7 +156,7 @@ class SourceReader:
         around = record if self._nested else None
         before = envelope.before and _row(envelope.before, columns, around)
         after = envelope.after and _row(envelope.after, columns, around)
-        if after and self._filter and not self._filter.keeps(after):
+        if is_left_out := bool(after and self._filter and not self._filter.keeps(after)):
             if envelope.op == "c":
                 return []
             before, after = before or after, None  # it no longer passes, as when a review is taken down
@@ -167,7 +167,7 @@ class SourceReader:
         reported = where.time if where.topic else envelope.reported or where.time
         for change in changes:
             if type(change) is RowChange:
-                change.revision = revision(reported, where.position)
+                change.revision, change.is_left_out = revision(reported, where.position), is_left_out
         return changes
 
     def _key(self, where: Origin) -> dict[str, Any]:

@@ -87,6 +87,7 @@ def read_records(records: Sequence[Any], layout: Layout[Any]) -> Read:
                     read.changes.append(event)
                     read.change_stamps.append(stamp)
                     read.changing.append(record)
+                    read.passed_over += event.is_left_out
                     read.needs_links |= lacks_item(event.event)
                 else:
                     read.events.append(event)

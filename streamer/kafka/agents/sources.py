@@ -6,7 +6,7 @@ from time import monotonic
 from typing import Any
 
 from streamer.errors import RefusedError, StreamerError
-from streamer.events.changes import kind_of, shown
+from streamer.events.changes import RowChange, kind_of, shown
 from streamer.ingest import Layout
 from streamer.ingest.decode import BinaryError, decode_json
 from streamer.ingest.sources import source_layouts
@@ -88,4 +88,5 @@ def _outcomes(record: Any, layout: Layout[Any]) -> list[dict[str, Any]]:
         events, _ = read_record(record, layout, now())
     except RefusedError as error:
         return [{"refused": str(error)}]
-    return [{"kind": kind_of(event), "event": shown(event)} for event in events] or [{"passed_over": True}]
+    taken = [event for event in events if not (type(event) is RowChange and event.is_left_out)]
+    return [{"kind": kind_of(event), "event": shown(event)} for event in taken] or [{"passed_over": True}]
