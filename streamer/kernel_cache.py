@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _ROOT = Path(__file__).parent
-_CALLED = {"rank": ["index"]}
+_CALLED = {"rank": ["index"], "engine": ["index"]}
 """The other packages whose functions a package's kernels call."""
 
 

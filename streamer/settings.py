@@ -108,5 +108,5 @@ class Work:
     k: int = 10
     method: Method = "default"
     tie_weight: float | None = None
-    refresh_share: float = 0.2
+    refresh_share: float = 0.9
     stall_seconds: float = 60.0

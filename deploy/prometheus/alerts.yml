@@ -78,7 +78,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Some published lists are more than 15 minutes behind.
-          action: Raise --refresh-share, or add workers, up to the number of partitions.
+          action: Add workers, up to the number of partitions.
 
       - alert: StreamerTrainingFailed
         expr: increase(streamer_trainings_total{outcome="failed"}[1h]) > 0 or increase(streamer_ranker_trainings_total{outcome="failed"}[1h]) > 0

@@ -25,6 +25,9 @@ from streamer.engine.models.converter import LearnedConverter
 from streamer.engine.models.ranker import LearnedRanker
 from streamer.engine.models.scorers import setting_facts
 from streamer.engine.profiles import busiest, profile_of
+from streamer.engine.pushing.activity import by_activity
+from streamer.engine.pushing.drafts import Draft, draft_of
+from streamer.engine.pushing.neighbors import NeighborTable
 from streamer.engine.reviews.doc2vec import load_doc2vec, train_doc2vec
 from streamer.engine.reviews.ranking import ReviewRanking
 from streamer.engine.state import State
@@ -99,7 +102,8 @@ class Engine:
         self.scorers, self.untimed_deletions = state.scorers, state.untimed
         self.converter = LearnedConverter(state.store, state.scorers)
         self.ranker = LearnedRanker(state.store, state.scorers)
-        self.log, self.upkeep = LogState(state.store), Upkeep(state.ratings, state.purge)
+        self.log, self.neighbor_table = LogState(state.store), NeighborTable(state.store.tables, state.index)
+        self.upkeep = Upkeep(state.ratings, state.purge, self.neighbor_table)
         self._label = Labels(state)
         self.item_search, self.links = ItemSearch(state, self._label), Links(state)
         try:
@@ -385,24 +389,20 @@ class Engine:
     def labels(self, items: Iterable[str]) -> list[Listed]:
         return self._label([Listed(item=item) for item in items])
 
-    def each_user(self) -> Iterable[str]:
-        """In no order, and with no pause to sort them."""
-        return self._state.index.users()
+    def users_by_activity(self) -> Steps[np.ndarray]:
+        """Short steps that return a number for each user, the recently active first. `user_id` names them."""
+        return by_activity(self._state.index)
+
+    def user_id(self, number: int) -> str:
+        return self._state.index.user_ids[number]
 
     def busiest(self, k: int) -> tuple[list[str], list[str]]:
         """Some users, and some items."""
         index = self._state.index
         return busiest(index.user_map, k), busiest(index.item_map, k)
 
-    def list_with_neighbors(
-        self, user: str, query: Query, most: int
-    ) -> tuple[list[Recommendation], list[str], np.ndarray]:
-        """A list's items, and the names and statistics of the heaviest neighbours behind it."""
-        index = self._state.index
-        items, neighbors = rank.recommend_with_neighbors(
-            index, user, query, most, self.scorers.ranker_weights, self._label.of
-        )
-        return items, [index.user_ids[number] for number in neighbors["user"].tolist()], neighbors
+    def draft(self, user: str, query: Query) -> Draft:
+        return draft_of(self._state, self._label, user, query)
 
     def sizes(self) -> Sizes:
         return sizes_of(self._state)

@@ -1,11 +1,7 @@
 """What a state folder keeps for a Kafka worker."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from streamer.store.codec import pack, unpack
 from streamer.store.store import Store
 
 
@@ -28,19 +24,3 @@ class LogState:
         with self._store.tables.batch() as batch:
             for name, value in values.items():
                 batch.note(name, value)
-
-    def save_neighbors(self, found: Mapping[str, tuple[Sequence[str], np.ndarray]]) -> None:
-        """For each user, the names and the statistics of the neighbours behind their published list."""
-        rows = [
-            (
-                user.encode(),
-                pack((names, *(each[field].tobytes() for field in ("overlap", "similarity", "tie")))),
-            )
-            for user, (names, each) in found.items()
-        ]
-        with self._store.tables.batch() as batch:
-            batch.put("neighbors", rows)
-
-    def saved_neighbors(self, user: str) -> list[str]:
-        (row,) = self._store.tables.get("neighbors", [user.encode()])
-        return unpack(row)[0] if row else []

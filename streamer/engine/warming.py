@@ -43,3 +43,12 @@ def warm_up(*, training: bool = False) -> None:
             engine.train_ranker()
         engine.add([Deletion(user="v"), Deletion(item="b")], sync=False)
         engine.recommend("u")
+
+
+def warm_up_pushing() -> None:
+    """Those that only a Kafka worker's publisher uses."""
+    with Engine() as engine:
+        engine.add([Post(user="u", item="a", stars=5)], sync=False)
+        engine.neighbor_table.put(engine.draft("u", Query()), is_author=True)
+        list(engine.neighbor_table.touch(["u"]))
+        list(engine.users_by_activity())

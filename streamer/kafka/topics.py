@@ -33,7 +33,8 @@ _CONFIGS: dict[str, dict[str, Any]] = {
     "requests": _ONE_DAY | {TIMESTAMPS: BY_BROKER},
     "facts": {"cleanup.policy": "compact", "max.compaction.lag.ms": _DAY},
     "ratings": _WEEK,
-    "recommendations": {"cleanup.policy": "compact", "max.compaction.lag.ms": _DAY},
+    # Kafka never compacts the segment that it is writing to, which by default grows to a gigabyte.
+    "recommendations": {"cleanup.policy": "compact", "max.compaction.lag.ms": _DAY, "segment.bytes": 1 << 26},
     "responses": _ONE_DAY,
     "dead-letters": _WEEK | {"max.message.bytes": DEAD_LETTER_BYTES + 100_000},
 }

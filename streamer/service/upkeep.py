@@ -42,6 +42,7 @@ async def keep_saving(upkeep: Upkeep, tasks: Tasks) -> None:
             await tasks.pace(upkeep.save(), share=0.5 if quiet else 0.1)
             saved_at = monotonic()
         if span:
+            await tasks.pace(upkeep.forget_erased(), share=0.5)
             started = monotonic()
             await asyncio.to_thread(purge.run, span)
             purge.finish()

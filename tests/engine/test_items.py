@@ -197,7 +197,7 @@ def test_items_in_lists_carry_their_title_and_categories_when_known(engine):
         [*SHOP, *(Post(user="u", item=item, stars=5, text="Good") for item in ("k1", "bare", "first"))]
     )
     engine.add([Post(user="v", item="first", stars=5)])
-    pushed = engine.list_with_neighbors("v", Query(), 1)[0]
+    pushed = engine.draft("v", Query()).entries()
     for entries in (engine.recommend("v")["items"], engine.similar("first")["items"], pushed):
         by_item = {entry["item"]: entry for entry in entries}
         assert (by_item["k1"]["title"], by_item["k1"]["categories"]) == ("Blue Kettle", ["Kitchen"])

@@ -76,6 +76,13 @@ def test_events_become_ratings_and_the_lists_that_the_brokerless_mode_gives(brok
         published,
     )
 
+    erased = unpack(row)[0][0]
+    worker.post("/v1/deletions", {"user": erased})
+    eventually(lambda: not worker.metric("streamer_purge_pending"))
+    with Engine(worker.data, read_only=True) as engine:
+        rows = engine._state.store.tables.scan("neighbors")
+        assert erased not in {name for key, row in rows for name in (key.decode(), *unpack(row)[0])}
+
 
 def test_bad_records_go_to_dead_letters_with_their_cause_and_the_batch_goes_on(topics, worker):
     records = cases("records.jsonl")

@@ -2,50 +2,24 @@
 
 import asyncio
 import os
-import zlib
-from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from hashlib import blake2b
-from itertools import compress
 from typing import Any
 
 import msgspec
-import numpy as np
 from aiokafka import TopicPartition
 
-from streamer.events.answers import Recommendation, Recommendations
+from streamer.events.answers import Recommendations
 from streamer.kafka.clients import UnreachableError, reader, started
+from streamer.kafka.publish.summaries import UNREADABLE, codes_of, summary_of, which_hold
 from streamer.kafka.sender import Headers
 from streamer.settings import Broker
-from streamer.store.codec import pack
 
 _OWNER_HEADER = "streamer.tenure"
-_DIGEST_BYTES = 8
+_SEARCHED_PER_STEP = 4_000
 _READ_AT_ONCE = 40
 _decode = msgspec.json.Decoder(Recommendations).decode
-
-
-def _code(item: str) -> int:
-    return zlib.crc32(item.encode())
-
-
-def summary_of(method: str, items: Sequence[Recommendation]) -> bytes:
-    """A hash of the items, their order, labels and reasons; then a short code of each item."""
-    said = [
-        (
-            entry["item"],
-            entry.get("title"),
-            entry.get("categories"),
-            entry["source"],
-            entry["reason"],
-            *entry["because"].values(),
-        )
-        for entry in items
-    ]
-    codes = array("I", [_code(entry["item"]) for entry in items])
-    return blake2b(pack((method, said)), digest_size=_DIGEST_BYTES).digest() + codes.tobytes()
 
 
 @dataclass
@@ -58,14 +32,12 @@ class Partition:
     _contested: set[bytes] = field(default_factory=set)
     """Keys whose entry in `last` is another writer's, though a record of this worker may already follow it."""
 
-    def users_with(self, items: Iterable[str]) -> list[str]:
-        """The users whose list holds any of these items, and now and then one more."""
-        words = np.frombuffer(b"".join(self.last.values()), np.uint32)
-        sizes = np.fromiter(map(len, self.last.values()), np.int64, len(self.last)) // words.itemsize
-        found = np.flatnonzero(np.isin(words, [_code(item) for item in items]))
-        hit = np.zeros(len(sizes), bool)
-        hit[sizes.cumsum().searchsorted(found, "right")] = True
-        return list(compress(self.last, hit.tolist()))
+    def users_with(self, items: Iterable[str]) -> Iterator[list[str]]:
+        """Short steps, each with some of the users whose list holds any of these items."""
+        codes, users = codes_of(items), list(self.last)
+        for start in range(0, len(users), _SEARCHED_PER_STEP):
+            some = users[start : start + _SEARCHED_PER_STEP]
+            yield [some[at] for at in which_hold([self.last.get(user, b"") for user in some], codes)]
 
     def note(self, record: Any) -> str | None:
         """Take in a record from the topic. Returns its user if that may have changed what `last` says."""
@@ -87,7 +59,7 @@ class Partition:
             answer = _decode(record.value)
             self.last[user] = summary_of(answer["method"], answer["items"])
         except (msgspec.DecodeError, UnicodeDecodeError):
-            self.last[user] = bytes(_DIGEST_BYTES)
+            self.last[user] = UNREADABLE
         return user
 
 

@@ -3,7 +3,9 @@
 from time import monotonic, process_time
 
 _LEAST_SHARE = 0.02
-_TARGET_LOAD = 0.6
+_UNHURRIED_SHARE = 0.2
+_TARGET_LOAD, _TARGET_LOAD_IN_BACKLOG = 0.9, 0.6
+_OVERSLEEP_SECONDS = 0.001
 _WINDOW_SECONDS = 0.25
 
 
@@ -21,12 +23,14 @@ class Throttle:
         delay = self._paused_until - monotonic()
         return delay if delay >= 0.001 else 0.0
 
-    def record(self, seconds: float) -> None:
+    def record(self, seconds: float, *, hurried: bool, backlog: bool) -> None:
+        """Work that is not `hurried` gets at most a fifth of the time."""
         self._spent += seconds
         now, (began, used) = monotonic(), self._window
         if now - began > _WINDOW_SECONDS:
             others = (process_time() - used - self._spent) / (now - began)
-            spare = max(_TARGET_LOAD, self._most) - others
-            self._share = min(self._most, max(_LEAST_SHARE, spare))
+            target = _TARGET_LOAD_IN_BACKLOG if backlog else max(_TARGET_LOAD, self._most)
+            self._share = min(self._most, max(_LEAST_SHARE, target - others))
             self._window, self._spent = (now, process_time()), 0.0
-        self._paused_until = max(self._paused_until, now) + seconds / self._share - seconds
+        share = self._share if hurried else min(self._share, _UNHURRIED_SHARE)
+        self._paused_until = max(self._paused_until, now - seconds - _OVERSLEEP_SECONDS) + seconds / share

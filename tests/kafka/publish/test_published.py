@@ -1,7 +1,10 @@
 import json
 from types import SimpleNamespace
 
-from streamer.kafka.publish.published import Partition, summary_of
+import pytest
+
+from streamer.kafka.publish.published import Partition
+from streamer.kafka.publish.summaries import is_small_change, summary_of
 
 
 def listed(*items):
@@ -28,4 +31,34 @@ def test_another_writers_record_does_not_hide_this_workers_later_one():
 def test_the_lists_that_hold_an_item_are_found():
     lists = {"u": listed("a", "b"), "v": listed(), "w": listed("c", "a"), "x": listed("c")}
     partition = Partition(last={user: summary_of("default", items) for user, items in lists.items()})
-    assert partition.users_with(["a"]) == ["u", "w"]
+    assert list(partition.users_with(["a"])) == [["u", "w"]]
+
+
+def test_scores_stars_and_counts_of_neighbours_are_no_change_but_what_is_shown_is():
+    (entry,) = listed("a")
+    summary = summary_of("default", [entry])
+    unseen = {"score": 2, "stars": 1, "because": entry["because"] | {"neighbors": 7}}
+    assert summary_of("default", [entry | unseen]) == summary
+    reasons = [{"because": entry["because"] | part} for part in ({"friends": 1}, {"items": ["b"]})]
+    for shown in ({"item": "b"}, {"title": "A"}, {"categories": ["c"]}, {"reason": "New"}, *reasons):
+        assert summary_of("default", [entry | shown]) != summary
+
+
+@pytest.mark.parametrize(
+    ("items", "is_small"),
+    [
+        ("abcdefghij", True),
+        ("acbfedghij", True),
+        ("abcdefgxyz", True),
+        ("bacdefghij", False),
+        ("abcgefdhij", False),
+        ("abcdefxghi", False),
+        ("abcdefhijx", False),
+        ("abcdefghi", False),
+    ],
+)
+def test_a_change_is_small_if_no_items_place_changes_by_more_than_half(items, is_small):
+    summary, friends = summary_of("default", listed(*"abcdefghij")), [0] * len(items)
+    assert is_small_change(summary, items, friends, same_items=False) == is_small
+    assert is_small_change(summary, items, friends, same_items=True) == (is_small and "x" not in items)
+    assert not is_small_change(summary, items, [*friends[1:], 1], same_items=False)
