@@ -102,13 +102,13 @@ def restart(workload, worker):
     )  # so it has joined its groups and read its lists
 
 
-async def produce_live(hosts, topic, posts, sent_at=None):
+async def produce_live(hosts, topic, posts, sent_at=None, rate=POSTS_PER_SECOND):
     """Open-loop: each post goes when it is due, whatever became of those before it."""
     async with AIOKafkaProducer(bootstrap_servers=hosts, acks="all") as producer:
         await producer.partitions_for(topic)
         start, deliveries = time.time(), []
         for number, (user, value) in enumerate(posts):
-            due = start + number / POSTS_PER_SECOND // TICK * TICK
+            due = start + number / rate // TICK * TICK
             if (wait := due - time.time()) > 0:
                 await asyncio.sleep(wait)
             if sent_at is not None:
