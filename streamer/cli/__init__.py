@@ -29,22 +29,25 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(with_progress(demo.demo))
-app.command()(with_progress(serving.serve))
-app.command("import")(with_progress(import_files))
-app.command()(with_progress(converter.score))
-app.command()(with_progress(queries.recommend))
-app.command()(with_progress(queries.trending))
-app.command()(with_progress(queries.similar))
-app.command()(with_progress(queries.predict))
-app.command()(with_progress(items.search))
-app.command()(with_progress(items.item))
-app.command()(with_progress(items.reviews))
-app.command()(with_progress(queries.explain))
-app.command()(with_progress(training.train))
-app.command()(with_progress(evaluating.evaluate))
-app.command()(with_progress(exporting.export))
-app.command()(with_progress(exporting.status))
+for command in (
+    demo.demo,
+    serving.serve,
+    import_files,
+    converter.score,
+    queries.recommend,
+    queries.trending,
+    queries.similar,
+    queries.predict,
+    items.search,
+    items.item,
+    items.reviews,
+    queries.explain,
+    training.train,
+    evaluating.evaluate,
+    exporting.export,
+    exporting.status,
+):
+    app.command("import" if command is import_files else None)(with_progress(command))
 app.command("dead-letters")(dead_letters.dead_letters)
 
 

@@ -23,12 +23,12 @@ def test_a_worker_is_not_ready_and_answers_nothing_until_it_has_caught_up(topics
 
     def first_answer():
         try:
-            ready, response = worker.http.get("/readyz"), worker.http.get("/v1/status")
+            alive, ready, response = map(worker.http.get, ("/healthz", "/readyz", "/v1/status"))
         except httpx.TransportError:
             return None
         if response.status_code == 200:
             return response.json()
-        refusals.append((ready.status_code, response.status_code, worker.http.get("/healthz").status_code))
+        refusals.append((ready.status_code, response.status_code, alive.status_code))
         return None
 
     assert eventually(first_answer, every=0.01)["posts"] == 60_000
