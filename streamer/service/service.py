@@ -15,13 +15,14 @@ from streamer.engine.writes.stamps import Stamp, live_stamps
 from streamer.errors import StreamerError
 from streamer.events import Event
 from streamer.events.models import lacks_item
+from streamer.service.garbage import keep_collecting
 from streamer.service.metrics import Metrics
 from streamer.service.recent import Recent
 from streamer.service.tasks import Tasks
 from streamer.service.trainer import Trainer
 from streamer.service.upkeep import keep_rescoring, keep_saving, keep_searchable
 from streamer.steps import Result, Steps, resumable, run_slice
-from streamer.store.facts import DeletionFact, Fact, PostFact, ScorerFact
+from streamer.store.facts import DeletionFact, Fact, PostFact, ScorerFact, VoteFact
 
 _SLICE_RECORDS = 200
 _RECORD_CHARS = 2_000
@@ -33,6 +34,8 @@ def _weight(record: Event | Fact) -> int:
     """As how many usual records it counts. Erasing a user or an item takes a slice."""
     if type(record) is DeletionFact and not record.row:
         return 2 if record.post and record.item else 10 if record.post else _SLICE_RECORDS
+    if type(record) is VoteFact:  # it looks its post up
+        return 4
     return 1 + len(getattr(record, "text", None) or "") // _RECORD_CHARS
 
 
@@ -70,6 +73,7 @@ class Service(Tasks):
 
     async def start(self) -> None:
         await self.configure(self._settings)
+        self.spawn(keep_collecting())
         self.spawn(keep_rescoring(self.engine.upkeep, self))
         self.spawn(keep_searchable(self.engine.item_search, self))
         self.spawn(keep_saving(self.engine.upkeep, self))
