@@ -32,6 +32,15 @@ class Ranked(NamedTuple):
     post: StoredPost
 
 
+def by_id(key: Key) -> tuple[str, Key]:
+    """The order among reviews of equal score."""
+    return key[3], key
+
+
+def first(reviews: list[Ranked], k: int) -> list[Ranked]:
+    return sorted(reviews, key=lambda ranked: (-ranked.score, by_id(ranked.key)))[:k]
+
+
 def rounded(score: float) -> float:
     return round(score, DECIMALS) + 0.0  # never -0.0
 

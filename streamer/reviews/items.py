@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from streamer.reviews.authors import Authors
+from streamer.reviews.blend import by_id, first
 from streamer.reviews.cache import Cache, cached
 from streamer.reviews.encoders.base import Encoder
 from streamer.reviews.merit import length_of, merits
@@ -21,6 +22,8 @@ SHORTLIST = 1_000
 """An item with more reviewers is ranked from so many of those with the most votes for them."""
 EXTRA = 100
 """So many of the newest join them, and so many of those with the best share."""
+LEADING = 30
+"""Of the reviews with no vote, the default compares so many of the best with a reader's taste."""
 VOTERS = 500
 """The newest votes on a review that tell who votes alike."""
 
@@ -74,12 +77,26 @@ class Items:
         )
 
     @cached
-    def left_out(self, item: str, *authors: str) -> tuple[Candidates, int]:
-        """What these authors wrote on the item and its shortlist does not hold."""
-        listed = self.candidates(item).rows
+    def leading(self, item: str) -> tuple[Candidates, int]:
+        """The best for anyone of those that have no vote."""
+        self.cache.reads("votes on item", item)
+        best = first(self.unvoted.best(item, LEADING, {}, ())[0], LEADING)
+        return _sized(("leading", item, None), item, [ranked.post for ranked in best])
+
+    def left_out(self, of: Sequence[Candidates], authors: Sequence[str]) -> Candidates:
+        """What these authors wrote on an item that these of its candidates do not hold."""
+        item = of[0].item
         reviewers = list(compress(authors, self.source.has_reviewed(item, authors)))
-        reviews = [review for review in self.source.on(item, reviewers)[0] if review.identity() not in listed]
-        return _sized((item, *authors), item, reviews[:EXTRA])
+        name = (tuple(some.name for some in of), *reviewers)
+
+        def build() -> tuple[Candidates, int]:
+            self.cache.reads("item", item)
+            self.cache.reads("votes on item", item)
+            reviews = self.source.on(item, reviewers)[0]
+            others = [review for review in reviews if not any(review.identity() in some.rows for some in of)]
+            return _sized(name, item, others[:EXTRA])
+
+        return self.cache.get(("left out", name), build)
 
     def derived(self, what: Hashable, of: Candidates, compute: Callable[[], Any], voted: bool = False) -> Any:
         """The cached result of `compute`. It leaves when the candidates do, or if `voted` with a vote on them."""
@@ -152,8 +169,3 @@ def _sized(
         rows_by.setdefault(key[0], []).append(row)
     size = sum(_REVIEW_BYTES + review.text.__sizeof__() for review in by_key.values())
     return Candidates(name, item, [by_key[key] for key in rows], rows, rows_by, whole), size
-
-
-def by_id(key: Key) -> tuple[str, Key]:
-    """The order among reviews of equal score."""
-    return key[3], key

@@ -8,12 +8,12 @@ import numpy as np
 from streamer.events import ReviewMethod
 from streamer.reviews import reasons
 from streamer.reviews.authors import Authors
-from streamer.reviews.blend import DECIMALS, Ranked, impersonal, rounded, weighted
+from streamer.reviews.blend import DECIMALS, Ranked, first, impersonal, rounded, weighted
 from streamer.reviews.cache import Cache
 from streamer.reviews.empathy import empathy
 from streamer.reviews.encoders.base import Encoder, cosines
 from streamer.reviews.encoders.stream import StreamEncoder
-from streamer.reviews.items import Candidates, Items, by_id
+from streamer.reviews.items import Candidates, Items
 from streamer.reviews.merit import Merits
 from streamer.reviews.readers import Readers
 from streamer.reviews.related import related_items
@@ -24,6 +24,7 @@ from streamer.reviews.voters import SimilarVoters, predict_residuals
 from streamer.reviews.votes import Votes
 
 CACHE_BYTES = 128 << 20
+_FEW = 100  # reviews, for which a reader's signals cost less than a cache entry
 
 
 class Ranker:
@@ -64,16 +65,40 @@ class Ranker:
         """
         if not k:
             return [], False
-        best_of = partial(self._best_of, reader=reader, k=k, method=method, closeness=closeness)
-        if method == "default" and not (reader is not None and self.readers.has_voted(reader)):
-            best = best_of(self.items.voted(item)) if (voted := self.votes.on(item)) else []
-            unvoted, whole = self.unvoted.best(item, k, closeness, best)
-            best, whole = best + unvoted, whole and len(best) == len(voted)
+        if method != "default":
+            candidates = self.items.candidates(item)
+            best, whole = self._best_of(candidates, reader, k, method, {}), candidates.whole
+            if not whole and method != "votes" and (trusted := self._trusted(reader, {})):
+                best += self._best_of(self.items.left_out([candidates], trusted), reader, k, method, {})
+            return first(best, k), whole
+        voted = self.votes.on(item)
+        best = self._best_of(self.items.voted(item), reader, k, method, closeness) if voted else []
+        if reader is not None and self.readers.has_voted(reader):
+            others, whole = self._by_taste(item, reader, k, closeness)
         else:
-            best, whole = best_of(candidates := self.items.candidates(item)), candidates.whole
-            if not whole and method != "votes" and (trusted := self._trusted(reader, closeness)):
-                best += best_of(self.items.left_out(item, *trusted))
-        return sorted(best, key=lambda ranked: (-ranked.score, by_id(ranked.key)))[:k], whole
+            others, whole = self.unvoted.best(item, k, closeness, best)
+        return first(best + others, k), whole and len(best) == len(voted)
+
+    def _by_taste(
+        self, item: str, reader: str, k: int, closeness: Mapping[str, float]
+    ) -> tuple[list[Ranked], bool]:
+        """The leading reviews with no vote, and those of trusted authors. The others gain less than any that leads."""
+        leading = self.items.leading(item)
+        trusted = self.items.left_out([leading, self.items.voted(item)], self._trusted(reader, closeness))
+        best = self._best_of(leading, reader, len(leading.reviews), "default", closeness)
+        scores = {ranked.key: ranked.score for ranked in best}
+        best += self._best_of(trusted, reader, k, "default", closeness)
+        if k <= len(scores):
+            return best, False
+        plain, whole = self.unvoted.best(item, k + len(trusted.reviews), {}, ())
+        gain = (
+            min((scores[key] - score for key, score, *_ in plain if key in scores), default=0) - 10**-DECIMALS
+        )
+        return best + [
+            ranked._replace(score=rounded(ranked.score + gain))
+            for ranked in plain
+            if ranked.key not in scores and ranked.key not in trusted.rows
+        ], whole
 
     def _best_of(
         self, of: Candidates, reader: str | None, k: int, method: ReviewMethod, closeness: Mapping[str, float]
@@ -140,7 +165,12 @@ class Ranker:
         index, matrix = self.votes.index, self.items.matrix(of)
         signals = {"neighbor": _by_author(of, closeness)}
         if reader is not None and self.readers.has_voted(reader):
-            rows = self.items.derived(("personal", reader), of, lambda: self._personal(of, reader))
+            personal = partial(self._personal, of, reader)
+            rows = (
+                self.items.derived(("personal", reader), of, personal)
+                if len(of.reviews) > _FEW
+                else personal()
+            )
             signals.update(zip(("empathy", "similarity", "author", "own"), rows, strict=True))
             if len(matrix.voters):
                 similar = self.readers.similar_voters(reader)

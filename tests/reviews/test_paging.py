@@ -24,6 +24,7 @@ def post(id, text="Good kettle", **fields):
 def test_pages_hold_every_review_once(engine, monkeypatch, shortlist, method):
     monkeypatch.setattr(items, "SHORTLIST", shortlist)
     monkeypatch.setattr(items, "EXTRA", 2)
+    monkeypatch.setattr(items, "LEADING", 6)
     monkeypatch.setattr(unvoted, "REVIEWERS", shortlist)
 
     def assert_paged(ids):

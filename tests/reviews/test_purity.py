@@ -8,7 +8,7 @@ from streamer import steps
 from streamer.engine.reviews import source as review_source
 from streamer.engine.writes.stamps import live_stamps
 from streamer.events import Checkin, Deletion, Item, Post
-from streamer.reviews import authors, items, readers, unvoted
+from streamer.reviews import authors, items, ranker, readers, unvoted
 from tests.reviews.helpers import METHODS, vote
 from tests.support.facts import facts_for
 
@@ -50,10 +50,11 @@ def limits(request, monkeypatch):
     """With tight limits, every shortlist and cut-off is reached."""
     if request.param == "tight":
         for module, values in {
-            items: {"SHORTLIST": 3, "EXTRA": 1, "VOTERS": 4, "_FEW_VOTES": 1},
+            items: {"SHORTLIST": 3, "EXTRA": 1, "LEADING": 2, "VOTERS": 4, "_FEW_VOTES": 1},
             readers: {"OPINIONS": 5, "RATED": 3, "ITEMS": 1, "UNRATED": 2},
             authors: {"VECTOR_REVIEWS": 1, "STYLE_REVIEWS": 2},
             review_source: {"MOST_POSTS": 9, "_FEW_POSTS": 2},
+            ranker: {"_FEW": 1},
             unvoted: {"REVIEWERS": 3, "REVIEWS": 4, "BY_ONE": 2},
         }.items():
             for name, value in values.items():

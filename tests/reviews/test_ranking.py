@@ -89,18 +89,17 @@ def test_a_shortlist_keeps_the_helpful_the_voted_the_newest_and_the_trusted(shop
     shop.add(*(review(f"u{n}", "hit", time=1_600_000_000 + n, helpful=9 * (n == 1)) for n in range(60)))
 
     def shortlist(reader="someone"):
-        return [ranked.key[0] for ranked in shop.ranking.ranker.rank("hit", reader, 100, "default", {})[0]]
+        return [ranked.key[0] for ranked in shop.ranking.ranker.rank("hit", reader, 100, "empathy", {})[0]]
 
     shop.add(review("x", "film"), vote("someone", "x/film"))
     assert "u2" not in shortlist()
     shop.add(vote("fan", "u2/hit"), review("u3", "other"), vote("reader", "u3/other"))
     listed = shortlist()
-    assert listed[:2] == ["u1", "u2"]
-    assert {"u58", "u59"} <= set(listed)
+    assert {"u1", "u2", "u58", "u59"} <= set(listed)
     assert "u3" not in listed
     assert "u3" in shortlist("reader")
     assert len(listed) <= 4 + 2 + 2
-    assert shop.order("hit", "someone")[: len(listed)] == listed
+    assert shop.order("hit", "someone", "empathy")[: len(listed)] == listed
 
 
 @pytest.mark.parametrize("reader", [None, "u0"])
@@ -120,3 +119,16 @@ def test_a_short_page_reads_few_reviews_and_is_the_start_of_the_whole_order(shop
     all_at_once = ranker._best_of(ranker.items.candidates("hit"), reader, 1000, "default", closeness)
     one_by_one, whole = ranker.rank("hit", reader, 1000, "default", closeness)
     assert whole and [each[:2] for each in one_by_one] == [each[:2] for each in all_at_once]
+
+
+def test_a_voter_gets_a_trusted_authors_review_from_beyond_the_leading_ones(shop, monkeypatch):
+    monkeypatch.setattr(items, "LEADING", 3)
+    shop.add(
+        *(review(f"u{n}", "hit", f"Review number {n}", time=1_600_000_000 + n * 10**6) for n in range(20))
+    )
+    text = "Sturdy hinges, and a quiet whistle"
+    shop.add(review("old", "hit", text, time=10**9), review("old", "pot", text), vote("reader", "old/pot"))
+    anyone, personal = shop.order("hit"), shop.order("hit", "reader")
+    assert anyone[-1] == personal[0] == "old"
+    assert personal[4:] == anyone[3:-1]
+    assert all(shop.order("hit", "reader", k=k) == personal[:k] for k in (2, 4, 9))
