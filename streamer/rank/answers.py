@@ -108,7 +108,8 @@ def _reorder(
     filters, items, number = filters_of(index, query), query.candidates or (), index.user_map.number(user)
     numbers = index.item_map.find(items)
     outcomes = check_each(index.settled(), filters, number, numbers)
-    left_out, unknown = {*query.exclude, *(() if query.include_seen else query.history)}, {}
+    left_out = {*query.exclude, *(() if query.include_seen else query.history)}
+    unknown: dict[str, None] = {}
     for place in np.flatnonzero(outcomes == UNKNOWN_ITEM).tolist():
         if index.catalog.categories_of(numbers[place]):
             outcomes[place] = PASSES

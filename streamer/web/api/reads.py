@@ -132,7 +132,7 @@ async def recommend_each(service: ReadyService, body: JsonBody, call: Request) -
         if answers:
             await service.give_way()
         steps = service.engine.recommend_in_steps(request.user, request, public=call.state.only_reads)
-        answer = await service.finish(steps)
+        answer: Recommendations = await service.finish(steps)
         answers.append(limit.count({"id": request.id, **answer} if request.id else answer))
     return json_response(answers if is_array else answers[0])
 
