@@ -20,7 +20,7 @@ Every answer is a function of the weights and of what the index holds now: not o
 removed, of earlier queries or of the clock.
 """
 
-from streamer.rank.answers import neighbors, popular, predict, recommend, recommend_with_neighbors, trending
+from streamer.rank.answers import neighbors, popular, predict, recommend, trending
 from streamer.rank.explanation import Explanation, explain
 
 __all__ = [
@@ -30,6 +30,5 @@ __all__ = [
     "popular",
     "predict",
     "recommend",
-    "recommend_with_neighbors",
     "trending",
 ]

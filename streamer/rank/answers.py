@@ -24,9 +24,6 @@ _UNKNOWN = np.zeros(1, LISTED)
 """A candidate of which nothing is known. Its score is below every band."""
 _UNKNOWN[["score", "source", "reason", "detail"]] = -2.0, UNKNOWN_SOURCE, STANDING, NONE
 
-SHORT_NEIGHBOR = np.dtype([("user", "i4"), ("overlap", "i4"), ("similarity", "f4"), ("tie", "f4")])
-
-
 Weights = np.ndarray | None
 """The model's. None stands for the starting weights."""
 
@@ -56,7 +53,8 @@ def _ranker(
     return run
 
 
-def _page(index: Index, user: str, query: Query, weights: Weights) -> tuple[Rows, Rows]:
+def page_of(index: Index, user: str, query: Query, weights: Weights) -> tuple[Rows, Rows]:
+    """The asked part of a list with no candidates as `LISTED` rows, and the neighbours behind it."""
     run = _ranker(index, index.user_map.number(user), query, weights, filters_of(index, query))
     if not rules.has_rules(query):
         return run(query.offset, query.k)
@@ -70,7 +68,7 @@ def _page(index: Index, user: str, query: Query, weights: Weights) -> tuple[Rows
     return rules.first_by_rules(index.catalog, query, best)[query.offset :], others
 
 
-def _entries(
+def entries_of(
     index: Index, rows: Rows, query: Query, labeller: Labeller, unknown: Sequence[str] = ()
 ) -> list[Recommendation]:
     """The last rows are of the `unknown` items, which may have no number."""
@@ -123,7 +121,7 @@ def _reorder(
     rows = (
         np.concatenate((rows[query.offset :], _UNKNOWN.repeat(len(last)))) if last else rows[query.offset :]
     )
-    return _entries(index, rows, query, labeller, last)
+    return entries_of(index, rows, query, labeller, last)
 
 
 def recommend(
@@ -132,24 +130,7 @@ def recommend(
     """A page of the user's list, best first. The user "" is nobody. `labeller` gives titles and categories."""
     if query.candidates is not None:
         return _reorder(index, user, query, weights, labeller)
-    return _entries(index, _page(index, user, query, weights)[0], query, labeller)
-
-
-def recommend_with_neighbors(
-    index: Index,
-    user: str,
-    query: Query,
-    most: int | None = None,
-    weights: Weights = None,
-    labeller: Labeller = no_labels,
-) -> tuple[list[Recommendation], np.ndarray]:
-    """As `recommend`, with the `most` heaviest neighbours behind the list as `SHORT_NEIGHBOR` rows."""
-    rows, others = _page(index, user, query, weights)
-    heaviest = _heaviest_first(others, most)
-    short = np.empty(len(heaviest), SHORT_NEIGHBOR)
-    for name in SHORT_NEIGHBOR.names or ():
-        short[name] = heaviest[name]
-    return _entries(index, rows, query, labeller), short
+    return entries_of(index, page_of(index, user, query, weights)[0], query, labeller)
 
 
 def neighbors(
@@ -159,13 +140,8 @@ def neighbors(
     _, _, others, _ = run_prediction(
         index, _context(index, user, tie_weight), method, index.item_map.find([])
     )
-    return [name_neighbor(index, other) for other in _heaviest_first(others)]
-
-
-def _heaviest_first(others: np.ndarray, most: int | None = None) -> np.ndarray:
-    return others.take(
-        (-others["weight"] - others["tie_weight"] - others["follower_weight"]).argsort(kind="stable")[:most]
-    )
+    weights = others["weight"] + others["tie_weight"] + others["follower_weight"]
+    return [name_neighbor(index, other) for other in others[(-weights).argsort(kind="stable")]]
 
 
 def name_neighbor(index: Index, other: np.void) -> Neighbor:

@@ -8,7 +8,8 @@ import pytest
 
 from streamer.events.queries import Query
 from streamer.index import Index
-from streamer.rank import explain, neighbors, predict, recommend, recommend_with_neighbors
+from streamer.rank import explain, neighbors, predict, recommend
+from streamer.rank.answers import page_of
 from tests.rank.worlds import METHODS, contact, index_of, listed, random_world, rating, visit
 
 pytestmark = pytest.mark.parametrize("method", METHODS)
@@ -167,12 +168,11 @@ def test_ties_to_oneself_do_nothing(method):
 
 
 def test_the_neighbours_behind_a_list_are_the_users_neighbours(town, method):
-    rows, behind = recommend_with_neighbors(town, PEOPLE[0], Query(method=method))
-    named = neighbors(town, PEOPLE[0], method)
-    assert rows == recommend(town, PEOPLE[0], Query(method=method))
-    assert [town.user_ids[number] for number in behind["user"]] == [row["user"] for row in named]
+    _, behind = page_of(town, PEOPLE[0], Query(method=method), None)
+    named = {row["user"]: row for row in neighbors(town, PEOPLE[0], method)}
+    assert sorted(users := town.user_map.ids_of(behind["user"])) == sorted(named)
     for field in ("overlap", "similarity", "tie"):
-        assert behind[field].tolist() == pytest.approx([row[field] for row in named], abs=1e-6)
+        assert behind[field].tolist() == pytest.approx([named[user][field] for user in users], abs=1e-6)
 
 
 @pytest.mark.parametrize("rank", [1, 10, 11, 400, 700])

@@ -9,7 +9,7 @@ from streamer.engine.items.labels import Labels
 from streamer.engine.state import State
 from streamer.events import Query
 from streamer.events.answers import Recommendation
-from streamer.rank.answers import _entries, _page
+from streamer.rank.answers import entries_of, page_of
 
 
 class Draft(NamedTuple):
@@ -26,11 +26,11 @@ class Draft(NamedTuple):
 
 def draft_of(state: State, label: Labels, user: str, query: Query) -> Draft:
     index = state.index
-    rows, neighbors = _page(index, user, query, state.scorers.ranker_weights)
+    rows, neighbors = page_of(index, user, query, state.scorers.ranker_weights)
     return Draft(
         index.user_map.number(user),
         index.item_map.ids_of(rows["item"]),
         rows["friends"].tolist(),
         neighbors,
-        lambda: _entries(index, rows, query, label.of),
+        lambda: entries_of(index, rows, query, label.of),
     )
