@@ -186,7 +186,7 @@ class Publisher:
             self._throttle.record(perf_counter() - started, hurried=hurried, backlog=backlog)
         else:
             self._routine_at = min(self._routine_at, started + _LONGEST_YIELD_SECONDS)
-            if self._authors and (next(self._author_turns) or not self._wrong):
+            if self._authors and (not self._wrong or next(self._author_turns)):
                 self._refresh(partial(_first, self._authors), _Why.AUTHOR)
                 if not backlog and (not self._authors or len(batch.arrivals) >= _MOST_UNSENT_POSTS):
                     batch.complete.set()
