@@ -24,7 +24,7 @@ import uvloop
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 
 from benchmarks.speed.measuring import report, report_times
-from benchmarks.speed.streaming import fill, ingest
+from benchmarks.speed.streaming import ingest
 from benchmarks.speed.workload import Workload
 from tests.support.basics import eventually
 from tests.support.broker import JarBroker
@@ -251,9 +251,7 @@ def main():
             stack.callback((server := Server(scratch / "state", *topics.flags)).kill)
             ingest(workload, topics, server)
             workload.write_items(items := scratch / "items.jsonl")
-            fill(
-                topics, "items", ((b"%d" % n, line) for n, line in enumerate(items.read_bytes().splitlines()))
-            )
+            topics.produce("items", items.read_bytes().splitlines())
             eventually(lambda: server.scored() == workload.size + workload.item_count, 600, every=0.5)
         stalls(workload, server, topics)
 
