@@ -9,18 +9,20 @@ import gc
 import sys
 
 _TICK_SECONDS = 0.25
+_TICKS_BETWEEN_FULL = 14_400
 _NEVER = 2**30
 
 
 async def keep_collecting() -> None:
-    """Young objects are walked often. All are walked only when their number has doubled."""
+    """Young objects are walked often. All are walked at most once an hour, if their number has grown by half."""
     thresholds, blocks = gc.get_threshold(), sys.getallocatedblocks()
     gc.set_threshold(*thresholds[:2], _NEVER)
     try:
         while True:
-            await asyncio.sleep(_TICK_SECONDS)
-            gc.collect(1)
-            if sys.getallocatedblocks() > 2 * blocks:
+            for _ in range(_TICKS_BETWEEN_FULL):
+                await asyncio.sleep(_TICK_SECONDS)
+                gc.collect(1)
+            if sys.getallocatedblocks() > 1.5 * blocks:
                 gc.collect()
                 blocks = sys.getallocatedblocks()
     finally:
