@@ -5,7 +5,7 @@ who has changed since, in the same write as the change. A restart loads the firs
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
@@ -22,7 +22,7 @@ LAYOUT = 4
 
 _LOAD_USERS, _LOAD_POSTS = 2_000, 5_000
 _SLICE_POSTS = 200
-_SLICE_FEEDBACKS = 1_000
+_SLICE_USERS, _SLICE_FEEDBACKS = 200, 2_000
 
 
 def _serial(number: int) -> bytes:
@@ -151,17 +151,23 @@ class Ratings:
                 self._note_basis(batch, basis)
 
     def _save_slice(self, users: list[str]) -> None:
+        """Of the last of `users`, which are then taken off."""
+        index, some = self._index, users[: -_SLICE_USERS - 1 : -1]
+        numbers = index.user_map.find(some)
+        ends = (index.tables.users["size"][numbers] + index.tables.users["rejected"][numbers]).cumsum()
+        numbers = numbers[: ends.searchsorted(_SLICE_FEEDBACKS) + 1]
+        items, feedbacks = index.feedback_of_each(numbers)
+        data, width = feedbacks.tobytes(), FEEDBACK.itemsize
         rows: list[tuple[bytes, bytes]] = []
         gone: list[bytes] = []
-        work = 0
-        while len(rows) + len(gone) < len(users) and work < _SLICE_FEEDBACKS:
-            user = users[-1 - len(rows) - len(gone)]
-            items, feedbacks = self._index.feedback_of(user)
-            if items:
-                rows.append((user.encode(), pack((*self._index.sums_of(user), items, feedbacks.tobytes()))))
+        spans = pairwise([0, *ends.tolist()])
+        for user, sums, (start, end) in zip(some, index.sums_of_each(numbers), spans, strict=False):
+            if end > start:
+                rows.append(
+                    (user.encode(), pack((*sums, items[start:end], data[start * width : end * width])))
+                )
             else:
                 gone.append(user.encode())
-            work += len(items) + 30
         with self._store.tables.batch() as batch:
             batch.put("users", rows)
             batch.delete("users", gone)

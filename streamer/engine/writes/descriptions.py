@@ -1,6 +1,8 @@
 """What is known of items, as the index keeps it."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -27,20 +29,13 @@ def _terms(field: str, values: Sequence[str | tuple[str, ...]]) -> np.ndarray:
 
 
 def describe(index: Index, facts: Iterable[ItemFact], *, remove: bool = False) -> None:
-    texts: dict[str, dict[str, str | tuple[str, ...]]] = {field: {} for field in FIELDS}
-
-    def flush(field: str) -> None:
-        if waiting := texts[field]:
-            index.set_terms(list(waiting), field, _terms(field, list(waiting.values())))
-            waiting.clear()
-
-    for fact in facts:
-        value = None if remove else getattr(fact, fact.field)
-        if fact.field in ("categories", "place", "hidden"):
-            index.describe(fact.item, fact.field, value)
-        if fact.field in texts:
-            texts[fact.field][fact.item] = value or ""
-            if len(texts[fact.field]) == _AT_ONCE:
-                flush(fact.field)
-    for field in texts:
-        flush(field)
+    facts = iter(facts)
+    while some := list(islice(facts, _AT_ONCE)):
+        by_field: dict[str, dict[str, Any]] = {}
+        for fact in some:
+            by_field.setdefault(fact.field, {})[fact.item] = "" if remove else getattr(fact, fact.field)
+        for field, values in by_field.items():
+            if field in ("categories", "place", "hidden"):
+                index.describe_each(field, values)
+            if field in FIELDS:
+                index.set_terms(list(values), field, _terms(field, list(values.values())))
