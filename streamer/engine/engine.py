@@ -354,10 +354,6 @@ class Engine:
         page = yield from self._reviews.rank_in_steps(item, reader, k, method, offset, limit, public)
         return {"item": item, "total": total, "reviews": page}
 
-    def count_reviews_in_steps(self, item: str) -> Iterator[None]:
-        """Short steps that make `reviews` and `item` quick for an item with very many reviews."""
-        return self._reviews.count_in_steps(item)
-
     def sync(self) -> None:
         """Make what is stored survive a power cut. Safe on another thread."""
         self._state.store.tables.sync()

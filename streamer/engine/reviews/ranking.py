@@ -1,6 +1,6 @@
 """Ranks an item's reviews for a reader, and finds related items, from the current state."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from typing import Any, get_args
 
@@ -136,10 +136,6 @@ class ReviewRanking:
     def total(self, item: str) -> int:
         candidates = self.ranker.items.candidates(item)
         return len(candidates.reviews) if candidates.whole else self._remainder.total(item)
-
-    def count_in_steps(self, item: str) -> Iterator[None]:
-        if not self.ranker.items.candidates(item).whole:
-            yield from self._remainder.count(item)
 
     def _neighbors(self, reader: str) -> dict[str, float]:
         """Their closeness. The last reader's are kept until the next change, for each item of their list."""

@@ -36,8 +36,7 @@ class Remainder:
             if post.item in self._counts:
                 self._counts[post.item].uncounted.add(post.user)
 
-    def count(self, item: str) -> Iterator[None]:
-        """Short steps, after which `total` and `page` are quick."""
+    def _count(self, item: str) -> None:
         if item not in self._counts:
             self._counts[item] = _Counts(set(self._index.user_map.ids_of(self._reviewers(item))))
         counts = self._counts[item]
@@ -47,7 +46,7 @@ class Remainder:
             if (reviews := sum(1 for _ in self._reviews(user, item))) > 1:
                 counts.several[user] = reviews
             if len(counts.uncounted) % _STEP_USERS == _STEP_USERS - 1:
-                yield
+                checkpoint((item, len(counts.uncounted)))
 
     def total(self, item: str) -> int:
         return int(self._sizes(item, ())[1].sum())
@@ -68,8 +67,7 @@ class Remainder:
 
     def _sizes(self, item: str, without: Collection[Key]) -> tuple[np.ndarray, np.ndarray]:
         """The reviewers' numbers, and how many reviews each has."""
-        for _ in self.count(item):
-            checkpoint((item, len(self._counts[item].uncounted)))
+        self._count(item)
         extra = Counter({user: count - 1 for user, count in self._counts[item].several.items()})
         extra.subtract(key[0] for key in without)
         users = self._reviewers(item)

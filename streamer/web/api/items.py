@@ -1,7 +1,5 @@
 """Routes that answer about items: search, an item's record, and its reviews."""
 
-import asyncio
-from collections.abc import Iterable
 from typing import Annotated
 
 from fastapi import Query, Request, Response
@@ -28,11 +26,6 @@ class SearchQuery(Parameters):
 class ReviewQuery(ReaderQuery):
     method: ReviewMethod = "default"
     offset: int = Field(default=0, ge=0, le=MAX_COUNT, description="How many reviews to skip, for paging.")
-
-
-async def between_requests(steps: Iterable[None]) -> None:
-    for _ in steps:
-        await asyncio.sleep(0)
 
 
 @router.get("/items", response_model=Found, summary="Search items")

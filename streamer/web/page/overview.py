@@ -27,5 +27,5 @@ async def overview(service: Service, query: PageQuery) -> dict[str, Any]:
         "least_posts": MIN_POSTS,
         "refusals": metrics.refusals.newest(8),
         "users": [engine.profile(user, limit=0) for user in users],
-        "items": await records(engine, [entry["item"] for entry in engine.trending(_ROWS)["items"]]),
+        "items": await records(service, [entry["item"] for entry in engine.trending(_ROWS)["items"]]),
     }

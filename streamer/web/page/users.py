@@ -37,7 +37,8 @@ async def user(service: Service, query: UserQuery) -> dict[str, Any]:
     if not engine.has_user(name):
         raise HttpError(404, "Nothing is stored of this user.")
     offset = (query.page - 1) * _PAGE_SIZE
-    listed = engine.recommend(name, k=_PAGE_SIZE, offset=offset, method=query.method)["items"]
+    asked = Query(k=_PAGE_SIZE, offset=offset, method=query.method)
+    listed: list[Any] = (await service.finish(engine.recommend_in_steps(name, asked)))["items"]
     total, past = engine.history(name, _PAGE_SIZE, (query.past - 1) * _PAGE_SIZE)
     labels = engine.labels(entry["item"] for entry in past)
     return {
@@ -47,14 +48,14 @@ async def user(service: Service, query: UserQuery) -> dict[str, Any]:
         "offset": offset,
         "has_more": len(listed) == _PAGE_SIZE and offset + _PAGE_SIZE < MAX_OFFSET,
         "past_pages": ceil(total / _PAGE_SIZE),
-        "listed": await described(engine, listed),
-        "past": await described(engine, (entry | label for entry, label in zip(past, labels, strict=True))),
+        "listed": await described(service, listed),
+        "past": await described(service, (entry | label for entry, label in zip(past, labels, strict=True))),
     }
 
 
 async def why(service: Service, query: WhyQuery) -> dict[str, Any]:
     engine = service.engine
-    account = engine.explain(query.user, query.item, Query(method=query.method))
+    account = await service.read(lambda: engine.explain(query.user, query.item, Query(method=query.method)))
     behind = account["because"]["items"] if account["because"] else []
-    item, *others = await described(engine, engine.labels([query.item, *behind]))
+    item, *others = await described(service, engine.labels([query.item, *behind]))
     return {"why": account, "item": item, "behind": others}
