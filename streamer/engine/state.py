@@ -75,7 +75,8 @@ class State:
         First all the deletions are recorded as begun. From then on they happen whole, even after a crash.
         """
         deletions = [fact for fact in facts if type(fact) is DeletionFact]
-        self.store.unfinished.begin(deletions)
+        if deletions:
+            self.store.unfinished.begin(deletions)
         for deletion in deletions:
             hide = False
             for change in self.erasures.in_parts(deletion):

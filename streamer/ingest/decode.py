@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -11,6 +12,7 @@ from pydantic_core import from_json
 
 from streamer.errors import RefusedError
 from streamer.files.rows import MAX_RECORD_BYTES, Broken, Row, check_size
+from streamer.steps import Steps
 
 Decoder = Callable[[bytes | None], Any]
 """Gives what JSON would hold: dicts, lists, strings and numbers. Raises RefusedError."""
@@ -49,18 +51,32 @@ def decode_json(data: bytes | None) -> Any:
         raise
 
 
-def decode_body(body: bytes) -> Any:
+def _parse_body(body: bytes) -> Steps[Any]:
+    if len(body) > MAX_RECORD_BYTES:
+        with suppress(
+            ValueError, RecursionError, msgspec.DecodeError
+        ):  # parsing it whole says where it is wrong
+            entries = []
+            for entry in msgspec.json.decode(body, type=list[msgspec.Raw])[: MAX_BODY_EVENTS + 1]:
+                yield
+                entries.append(from_json(bytes(entry), cache_strings="keys"))
+            return entries
+    return from_json(body, cache_strings="keys")
+
+
+def decode_body(body: bytes) -> Steps[Any]:
     """An HTTP body: one record, or an array of them that are each within a record's limit."""
     if body.lstrip()[:1] != b"[":
         check_size(body)
     try:
-        parsed = from_json(body, cache_strings="keys")
+        parsed = yield from _parse_body(body)
     except ValueError as error:
         raise RefusedError("the body is not JSON", str(error)) from None
     if type(parsed) is list and len(parsed) > MAX_BODY_EVENTS:
         raise TooManyEntriesError(f"the array is too long: the limit is {MAX_BODY_EVENTS:,} entries")
     if len(body) > MAX_RECORD_BYTES:
         for number, record in enumerate(parsed, 1):
+            yield
             try:
                 check_size(msgspec.json.encode(record))
             except RefusedError as error:

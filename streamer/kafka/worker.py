@@ -133,7 +133,7 @@ class Worker(Service):
         engine, partitions = self.engine, self._sender.partitions("ratings")
         parts = [
             EncodedFacts(facts[part], engine.scorers, partitions).without_erased(engine)
-            async for part in self.slices(len(facts))
+            async for part in self.slices_of(facts)
         ]
         refusal: TooLargeError | None = None
 

@@ -114,6 +114,9 @@ class Service(Tasks):
         async for part in self._weighed(repeat(1, count)):
             yield part
 
+    def slices_of(self, records: Sequence[Event | Fact]) -> AsyncIterator[slice]:
+        return self._weighed(map(_weight, records))
+
     async def _weighed(self, weights: Iterable[int]) -> AsyncIterator[slice]:
         """Likewise, with each record as so many usual ones. With none, there is no slice."""
         ends, start = [0, *accumulate(weights)], 0
@@ -144,7 +147,7 @@ class Service(Tasks):
         if any(map(lacks_item, events)):
             await self.load_linker()
         facts: list[Fact] = []
-        async for part in self._weighed(map(_weight, events)):
+        async for part in self.slices_of(events):
             facts += self._score(events[part], stamps[part], part.start)
         await self.deliver(facts)
         for model, count in Counter(map(type, events)).items():

@@ -1,6 +1,6 @@
 """Which deletions name a fact, and the record that makes a deletion of several writes happen whole."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from streamer.store.codec import decode, encode, pack
 from streamer.store.facts import DeletionFact, Fact, InteractionFact, ItemFact, PostFact, VoteFact
@@ -34,12 +34,11 @@ class Unfinished:
         }
         """By their key in the `deletions` table."""
 
-    def begin(self, deletions: Iterable[DeletionFact]) -> None:
+    def begin(self, deletions: Sequence[DeletionFact]) -> None:
         """Record, in one write, those that are newer than any that is stored or begun."""
         begun = {}
-        for deletion in deletions:
-            key = pack(deletion.identity())
-            (stored,) = self._tables.get("deletions", [key])
+        keys = [pack(deletion.identity()) for deletion in deletions]
+        for deletion, key, stored in zip(deletions, keys, self._tables.get("deletions", keys), strict=True):
             rival = self.deletions.get(key) or (stored and decode(stored))
             if not rival or rival.version() < deletion.version():
                 begun[key] = self.deletions[key] = deletion

@@ -24,7 +24,7 @@ async def read_body(request: Request) -> Any:
         if len(body) > MAX_BODY_BYTES:
             raise HttpError(413, _TOO_LARGE)
     try:
-        return decode_body(bytes(body))
+        return await request.app.state.service.finish(decode_body(bytes(body)))
     except TooManyEntriesError as error:
         raise HttpError(413, str(error)) from None
 

@@ -1,6 +1,5 @@
 """Routes that take events."""
 
-import asyncio
 from functools import partial
 from typing import Annotated, Any, NotRequired
 
@@ -48,7 +47,7 @@ def _add_event_route(kind: Kind) -> None:
             for event in layout.read_each(body):
                 events.append(event)
                 if len(events) % 500 == 0:
-                    await asyncio.sleep(0)
+                    await service.give_way()
         except RefusedError:
             service.metrics.events.labels(kind, "refused").inc()
             raise
