@@ -84,7 +84,11 @@ def milliseconds(work: Callable[[], object], before: Callable[[], object] = int,
 
 
 def cold_and_warm(label: str, order: ReviewRanking, work: Callable[[], object], target: str = "") -> None:
-    cold, warm = milliseconds(work, order.ranker.cache.clear), milliseconds(work)
+    def forget() -> None:
+        order.ranker.cache.clear()
+        order._source.cache.clear()
+
+    cold, warm = milliseconds(work, forget), milliseconds(work)
     print(f"{label:68}{cold:8.1f} ms cold {warm:7.2f} ms warm  {target}", flush=True)
 
 
