@@ -14,7 +14,7 @@ def targets(fact: Fact) -> tuple[tuple[str, ...], ...]:
     row = ("", "", "", fact.table, *fact.identity())
     match fact:
         case PostFact(user=user, item=item, id=post):
-            return (user, "", ""), ("", item, ""), (user, "", post), (user, item, post), row
+            return (user, "", ""), ("", item, ""), (user, "", post), (user, item, post), ("", "", post), row
         case InteractionFact():
             return (fact.user, "", ""), (fact.to, "", ""), row
         case VoteFact():

@@ -140,3 +140,17 @@ def test_a_vote_or_a_tie_can_be_deleted_and_inserted_again(engine, kind, row):
         topic.add(1, {"op": op, "before" if op == "d" else "after": row})
         topic.deliver(offset)
         assert len(stored(engine, f"{kind}s")) == (op == "c")
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_a_deleted_status_is_erased_whichever_arrives_first(engine, order):
+    topic = Topic(engine, fixed={"item": "cafe"})
+    status = {"id": "7", "visibility": "public", "content": "Fine", "created_at": CREATED}
+    records = [status | {"account": {"acct": "ann"}}, {"event": "delete", "payload": "7"}]
+    for at in order:
+        (event,) = topic.layout.events(json.dumps(records[at]).encode(), None, 0, now())
+        if at:
+            engine.apply(engine.facts_of_changes([event], [(now(), 0, now(), 0)]))
+        else:
+            engine.add([event])
+    assert not stored(engine)

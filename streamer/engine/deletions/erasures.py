@@ -43,6 +43,8 @@ class Erasures:
         if deletion.row:
             if deletion.row[0] in FACT_TYPES:
                 yield from filter(None, store.get(deletion.row[0], [pack(deletion.row[1:])]))
+        elif deletion.post and not user:
+            yield from store.posts_with_id(deletion.post)
         elif deletion.post:
             yield from store.posts_named(deletion.post, *filter(None, (user, item)))
         elif user:

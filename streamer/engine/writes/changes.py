@@ -99,6 +99,8 @@ class _Rows:
         for fact in new:
             fact.time = time
         deletions = [DeletionFact(fact.time, change.revision, stamp[2], row=row) for row, fact in old.items()]
+        if change.id and not change.source:  # a status may arrive after its delete, which names no author
+            deletions.append(DeletionFact(stamp[2], 0, stamp[2], post=change.id))
         self._facts |= dict.fromkeys(old) | {_row(fact): fact for fact in new + deletions}
         self._posts[change.source, change.kind, change.id] = new
         return deletions + new or row  # a row that names nothing is counted when the facts are linked
