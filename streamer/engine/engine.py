@@ -50,6 +50,7 @@ from streamer.events.answers import (
     Recommendation,
     Recommendations,
     Related,
+    Review,
     Reviews,
     TextScore,
     Trending,
@@ -381,6 +382,13 @@ class Engine:
     def history(self, user: str, k: int, offset: int) -> tuple[int, list[PastItem]]:
         """On how many items a user has feedback, and a page of them: the newest first, rejected ones last."""
         return history_of(self._state.index, user, k, offset)
+
+    def item_summary(self, item: str) -> ItemRecord | None:
+        """As `item`, but `reviews` is None, as counting them reads every reviewer's posts."""
+        return record_of(self._state, item, None) if is_stored(self._state, item) else None
+
+    def best_review(self, item: str) -> Steps[list[Review]]:
+        return self._reviews.rank_in_steps(item, None, 1, "default")
 
     def labels(self, items: Iterable[str]) -> list[Listed]:
         return self._label([Listed(item=item) for item in items])

@@ -45,7 +45,7 @@ def is_stored(state: State, item: str) -> bool:
     return bool(row["size"] or row["rejected"] or row["described"]) or any(state.store.facts("items", item))
 
 
-def record_of(state: State, item: str, reviews: int) -> ItemRecord:
+def record_of(state: State, item: str, reviews: int | None) -> ItemRecord:
     """Each user counts once, with the rating that counts for them. Text that could not be read is no rating."""
     record: Any = {"item": item, "hidden": False}
     for fact in state.store.facts("items", item):

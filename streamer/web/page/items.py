@@ -39,14 +39,18 @@ async def described(service: Service, entries: Iterable[Any]) -> list[Any]:
     """An id says nothing, so an item with no title gets a `quote` from its best review."""
     for entry in (entries := list(entries)):
         if "title" not in entry:
-            best = await service.read(partial(service.engine.reviews, entry["item"], k=1))
-            entry["quote"] = "".join(each["text"] for each in best["reviews"])
+            best = await service.finish(service.engine.best_review(entry["item"]))
+            entry["quote"] = "".join(each["text"] for each in best)
             await service.give_way()
     return entries
 
 
 async def records(service: Service, items: Iterable[str]) -> list[Any]:
-    return await described(service, [record for item in items if (record := await _record(service, item))])
+    found = []
+    for item in items:
+        found.append(service.engine.item_summary(item))
+        await service.give_way()
+    return await described(service, filter(None, found))
 
 
 async def item(service: Service, query: ItemQuery) -> dict[str, Any]:
