@@ -4,6 +4,7 @@ It stores and sends nothing, so losing it loses nothing: the worker then does th
 """
 
 import asyncio
+import gc
 import logging
 import threading
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -33,6 +34,8 @@ _BACKLOG_RECORDS = 500
 """So many records of one topic in one fetch mean a backlog."""
 _MOST_QUEUED = 6
 """After a rebalance the agent skips batches without waiting for them, and those must not pile up."""
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""More than a batch holds. At Python's default, walking them takes a quarter of the time."""
 
 
 class ParallelScoringAgent(ScoringAgent):
@@ -128,6 +131,8 @@ def _serve(pipe: Connection) -> None:
     layouts, partitions, idle_seconds = pipe.recv()
     scorers = Scorers()
     scorers.current.score(["Its kernels load before it says that it is ready."]), partition_of(b"", 1)
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     pipe.send(scorers.current.fingerprint)
     while pipe.poll(idle_seconds):
         topic, records, parts = pipe.recv()

@@ -4,7 +4,8 @@ from time import monotonic, process_time
 
 _LEAST_SHARE = 0.02
 _UNHURRIED_SHARE = 0.2
-_TARGET_LOAD, _TARGET_LOAD_IN_BACKLOG = 0.9, 0.6
+_TARGET_LOAD, _TARGET_LOAD_IN_BACKLOG = 0.9, 0.25
+"""Under a backlog the process also waits for the broker and the scoring process, which need that time."""
 _OVERSLEEP_SECONDS = 0.001
 _WINDOW_SECONDS = 0.25
 
