@@ -15,7 +15,7 @@ from streamer.settings import Broker
 
 log = logging.getLogger("streamer")
 
-_CHECK_SECONDS = 0.5
+CHECK_SECONDS = 0.5
 _TIMEOUT_SECONDS = 3
 
 
@@ -59,7 +59,7 @@ class LagMonitor:
                     answering = True
                     self.measure(ends)
                 up.set(answering)
-                await asyncio.sleep(_CHECK_SECONDS)
+                await asyncio.sleep(CHECK_SECONDS)
 
     def measure(self, ends: dict[TopicPartition, int]) -> None:
         lag, stuck = Counter(dict.fromkeys(self.lag, 0)), {}

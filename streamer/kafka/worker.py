@@ -22,7 +22,7 @@ from streamer.kafka.agents.sources import check_source
 from streamer.kafka.clients import connection, explained
 from streamer.kafka.cluster import Cluster
 from streamer.kafka.compat.faust_app import BatchApp
-from streamer.kafka.lag import LagMonitor
+from streamer.kafka.lag import CHECK_SECONDS, LagMonitor
 from streamer.kafka.log.compaction import roll_segments, send_tombstones
 from streamer.kafka.log.tail import Tail
 from streamer.kafka.log.writer import EncodedFacts, write_facts
@@ -95,7 +95,9 @@ class Worker(Service):
 
     @property
     def backlog(self) -> bool:
-        return self._monitor.lag.total() > _BACKLOG_RECORDS
+        """The lag is measured only now and then, so a large fetch counts until that has been done."""
+        since = monotonic() - max(agent.backlog_at for agent in self._agents)
+        return since < CHECK_SECONDS or self._monitor.lag.total() > _BACKLOG_RECORDS
 
     @property
     def leads(self) -> bool:

@@ -12,6 +12,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
+from math import inf
 from multiprocessing.connection import Connection
 from time import monotonic
 from typing import Any
@@ -50,13 +51,18 @@ class ParallelScoringAgent(ScoringAgent):
         }
         self.process = ScoringProcess(self._engine.scorers, self._shared, self._partitions)
         self._futures: WeakKeyDictionary[Batch, dict[str, Future[Scored | None] | None]] = WeakKeyDictionary()
+        self.backlog_at = -inf
+        """When a fetch last showed a backlog."""
 
     def on_fetch(self, batch: Batch) -> None:
         super().on_fetch(batch)
+        groups = self._by_layout(batch)[0]
+        if large := [topic for topic, records in groups.items() if len(records) >= _BACKLOG_RECORDS]:
+            self.backlog_at = monotonic()
         self._futures[batch] = {
-            topic: self.process.submit(topic, records)
-            for topic, records in self._by_layout(batch)[0].items()
-            if len(records) >= _BACKLOG_RECORDS and topic in self._shared
+            topic: self.process.submit(topic, groups[topic])
+            for topic in large
+            if topic in self._shared
             if not self._engine.links.in_use  # then any post may be an edit of a linked one
         }
 
@@ -99,7 +105,7 @@ class ScoringProcess:
             return self._queued[-1]
         self._submitted += len(records)
         if self._submitted >= _WORTH_STARTING and monotonic() >= self._next_start:
-            self._submitted, self._next_start = 0, float("inf")
+            self._submitted, self._next_start = 0, inf
             threading.Thread(target=self._run, daemon=True).start()
         return None
 
