@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import Request, Response
 
 from streamer.events import ReviewMethod, Vote
-from streamer.events.answers import ItemRecord
+from streamer.events.answers import ItemRecord, Review
 from streamer.events.fields import MAX_ID_BYTES, Id
 from streamer.events.queries import MAX_FOUND, SearchText
 from streamer.ingest.validate import validate
@@ -39,7 +39,7 @@ async def described(service: Service, entries: Iterable[Any]) -> list[Any]:
     """An id says nothing, so an item with no title gets a `quote` from its best review."""
     for entry in (entries := list(entries)):
         if "title" not in entry:
-            best = await service.finish(service.engine.best_review(entry["item"]))
+            best: list[Review] = await service.finish(service.engine.best_review(entry["item"]))
             entry["quote"] = "".join(each["text"] for each in best)
             await service.give_way()
     return entries
