@@ -1,11 +1,12 @@
 """Parameters in the path and the query. What FastAPI would ignore or mend is refused."""
 
 from collections.abc import Callable, Coroutine
+from dataclasses import replace
 from typing import Annotated, Any, Self
-from urllib.parse import parse_qsl, unquote, urlencode
+from urllib.parse import parse_qsl, unquote
 
 from fastapi import Path, Request, Response
-from fastapi.routing import APIRoute
+from fastapi.routing import APIRoute, get_request_handler
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from streamer.errors import RefusedError
@@ -71,9 +72,19 @@ def _path_id(name: str, raw: str, query: dict[str, list[str]]) -> str:
 class StrictRoute(APIRoute):
     """Decodes the ids in the path, and gives parameters their fields' own names. An empty option is left out."""
 
+    def _with_query(self, model: type[Parameters]) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        """FastAPI would inspect each field of the model again for every request, which takes half as long as a list."""
+
+        async def call(connection: Request, **arguments: Any) -> Response:
+            return await self.endpoint(**arguments, query=model.model_validate(connection.scope["query"]))
+
+        return get_request_handler(
+            replace(self.dependant, call=call, query_params=[], http_connection_param_name="connection")
+        )
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
         models: list[Any] = [parameter.field_info.annotation for parameter in self.dependant.query_params]
+        handle = self._with_query(*models) if models else super().get_route_handler()
         fields = {
             name: field for model in models for field in model.model_fields for name in names_of("", field)
         }
@@ -91,12 +102,12 @@ class StrictRoute(APIRoute):
             scope["path_params"] = {
                 name: _path_id(name, raw, query) for name, raw in scope["path_params"].items()
             }
-            for name, values in query.items():
-                if name in fields.values() and name not in _REPEATABLE:
-                    _once(name, values)
+            scope["query"] = {
+                name: _once(name, values) if name in fields.values() and name not in _REPEATABLE else values
+                for name, values in query.items()
+            }
             if query and not models:
                 Parameters.model_validate(query)
-            scope["query_string"] = urlencode(query, doseq=True).encode()
             return await handle(request)
 
         return strictly

@@ -46,12 +46,6 @@ class ListParameters(Parameters, ListOptions):
         whole = [value for value in values if len(value.encode()) <= MAX_ID_BYTES]
         return list({*whole, *filter(str.strip, ",".join(values).split(","))})
 
-    @field_validator("near", mode="before")
-    @classmethod
-    def _one_place(cls, values: list[str]) -> Any:
-        """FastAPI takes a pair for a parameter that is repeated."""
-        return values[0]
-
 
 class ListQuery(ListParameters, UserOptions):
     pass
