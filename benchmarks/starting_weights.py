@@ -15,8 +15,8 @@ import numpy as np
 from review_sets import LANGUAGES, read_reviews, read_rows, read_sentences
 
 from streamer.text import MAX_CHARACTERS
-from streamer.text.learning.familiarity import extended, slots_of
 from streamer.text.learning.fitting import FAINT, fit, level_weights
+from streamer.text.lexical.familiarity import extended, slots_of
 from streamer.text.lexical.lexicon import valences
 from streamer.text.lexical.model import BUCKETS, FOREIGN, KNOWN, UNKNOWN, WORD_SLOTS, pack_model
 from streamer.text.lexical.phrase_list import listed_phrases

@@ -7,5 +7,5 @@ Action = Literal["visit", "view", "click", "save", "cart", "purchase", "return",
 Method = Literal["default", "paper", "plain"]
 SimilarMethod = Literal["default", "paper"]
 ReviewMethod = Literal["default", "empathy", "votes"]
-Converter = Literal["auto", "vader"]
+Converter = Literal["auto", "neural", "vader"]
 EncoderName = Literal["stream", "doc2vec"]

@@ -60,3 +60,13 @@ def server(tmp_path):
         each.__exit__()
         if each.process:
             print(each.output)
+
+
+@pytest.fixture
+def tiny_model(tmp_path, monkeypatch):
+    """The folder of a tiny model for `--converter neural`."""
+    from tests.support.models import write_model
+
+    monkeypatch.setenv("HF_ASSETS_CACHE", str(tmp_path / "converted"))
+    monkeypatch.setattr("huggingface_hub.utils._cache_assets.HF_ASSETS_CACHE", str(tmp_path / "converted"))
+    return write_model(tmp_path / "model")

@@ -32,23 +32,30 @@ def score(
     from streamer.cli.reading import Reading
     from streamer.engine import Engine
     from streamer.engine.offline import stored_scorers
+    from streamer.events.answers import TextScore
     from streamer.events.queries import TextRow
+    from streamer.text.neural import all_cores, load_reader
 
     if link and data is None:
         raise StreamerError("--link needs --data, a state folder into which the items were imported.")
     engine = Engine(data, read_only=True) if link else None
     scorers = engine.scorers if engine else stored_scorers(data)
     scorers.update(scorer.facts())
+    reader = load_reader(scorers.model, all_cores()) if scorers.model else None
     blank = 0
+
+    def describe(texts: list[str]) -> list[TextScore]:
+        verdicts = reader.read(texts) if reader else {}
+        return scorers.current.describe(texts, [verdicts[text] for text in texts] if reader else ())
 
     def scored(batches: Iterable[list[TextRow]]) -> Iterator[dict[str, Any]]:
         nonlocal blank
-        for batch in batches:
+        for batch in _smaller(batches) if reader else batches:
             rows = [row for row in batch if row.text]
             blank += len(batch) - len(rows)
             texts = [str(row.text) for row in rows]
-            mentions = iter(engine.mentions(texts) if engine else ())
-            for row, found in zip(rows, scorers.current.describe(texts), strict=True):
+            mentions = iter(engine.links.mentions(texts, describe) if engine else ())
+            for row, found in zip(rows, describe(texts), strict=True):
                 line = {
                     **found,
                     **{name: value for name, value in vars(row).items() if value and name != "text"},
@@ -63,6 +70,11 @@ def score(
         print_rows(scored(rows.rows(file, TextRow)), columns, as_json)
         if blank:
             say(f"{blank:,} {'row has' if blank == 1 else 'rows have'} no text, and so no line.")
+
+
+def _smaller(batches: Iterable[list[Any]]) -> Iterator[list[Any]]:
+    """So that a transformer's lines come as they are read."""
+    return (batch[at : at + 64] for batch in batches for at in range(0, len(batch), 64))
 
 
 def _listed(mentions: Iterable[Any]) -> str:

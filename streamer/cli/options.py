@@ -134,13 +134,19 @@ class ScorerFlags:
         str | None,
         setting("--lexicon", "A folder with Hu and Liu's two word lists, or `vader`.", metavar="DIR"),
     ] = None
+    model: Annotated[
+        str | None,
+        setting("--model", "For `neural`: a name on the Hugging Face Hub, or a folder.", metavar="NAME"),
+    ] = None
+    budget: Annotated[
+        float | None,
+        setting("--budget", "For `neural`: the share of stored texts that it may read.", min=0, max=1),
+    ] = None
 
     def facts(self, training: bool | None = None) -> list["ScorerFact"]:
         from streamer.engine.models.scorers import setting_facts
 
-        return setting_facts(
-            converter=self.converter, confidence=self.confidence, lexicon=self.lexicon, training=training
-        )
+        return setting_facts(**vars(self), training=training)
 
 
 Training = Annotated[

@@ -117,6 +117,10 @@ def serve(
     port: Port = 8000,
     train: Training = None,
     encoder: Encoder = "stream",
+    neural_cores: Annotated[
+        int | None,
+        setting("--neural-cores", "How many the transformer may use here; half of them by default.", min=0),
+    ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show how the sources would be read, and exit.")
     ] = False,
@@ -148,10 +152,10 @@ def serve(
 
     def make_service() -> Service:
         if not cluster:
-            return Service(engine, settings)
+            return Service(engine, settings, neural_cores)
         from streamer.kafka.worker import Worker
 
-        return Worker(engine, settings, cluster, source_settings, Work(**vars(work)))
+        return Worker(engine, settings, cluster, source_settings, Work(**vars(work)), neural_cores)
 
     try:
         return running.run(make_service, listener, access)

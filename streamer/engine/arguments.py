@@ -39,6 +39,7 @@ an_id, an_optional_id = _reader(Id), _reader(Id | None)
 a_count, an_optional_count = _reader(NonNegativeInt), _reader(NonNegativeInt | None)
 a_text, an_optional_name = _reader(StrictStr), _reader(StrictStr | None)
 a_search_text, a_search_size = _reader(SearchText), _reader(Annotated[int, Field(ge=1, le=MAX_FOUND)])
+an_optional_number = _reader(float | None)
 an_optional_path = _reader(Path | None)
 a_pair = _reader(Annotated[tuple[Any, ...], BeforeValidator(_pair)])
 

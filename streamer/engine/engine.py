@@ -28,6 +28,7 @@ from streamer.engine.profiles import busiest, profile_of
 from streamer.engine.pushing.activity import by_activity
 from streamer.engine.pushing.drafts import Draft, draft_of
 from streamer.engine.pushing.neighbors import NeighborTable
+from streamer.engine.readings import Readings
 from streamer.engine.reviews.doc2vec import load_doc2vec, train_doc2vec
 from streamer.engine.reviews.ranking import ReviewRanking
 from streamer.engine.state import State
@@ -64,6 +65,7 @@ from streamer.steps import Steps, complete, resumable
 from streamer.store.facts import Fact, ScorerFact
 from streamer.store.store import Change
 from streamer.text import Training
+from streamer.text.neural import all_cores
 
 _USUAL = Query()
 
@@ -105,7 +107,7 @@ class Engine:
         self.ranker = LearnedRanker(state.store, state.scorers)
         self.log, self.neighbor_table = LogState(state.store), NeighborTable(state.store.tables, state.index)
         self.upkeep = Upkeep(state.ratings, state.purge, self.neighbor_table)
-        self._label = Labels(state)
+        self._label, self.readings = Labels(state), Readings(state)
         self.item_search, self.links = ItemSearch(state, self._label), Links(state)
         try:
             self.item_search.open()
@@ -155,6 +157,8 @@ class Engine:
         converter: str | None = None,
         confidence: str | None = None,
         lexicon: str | Path | None = None,
+        model: str | Path | None = None,
+        budget: float | None = None,
         version: int | None = None,
         ranker_version: int | None = None,
     ) -> None:
@@ -164,11 +168,19 @@ class Engine:
         facts = setting_facts(
             converter=arguments.an_optional_name("converter", converter),
             confidence=arguments.an_optional_name("confidence", confidence),
+            model=model if isinstance(model, str) else arguments.an_optional_path("model", model),
+            budget=arguments.an_optional_number("budget", budget),
             lexicon=lexicon if isinstance(lexicon, str) else arguments.an_optional_path("lexicon", lexicon),
         )
         with self._open:
             facts += self.converter.versions.choosing(version=version)
             self.change_scorer(facts + self.ranker.versions.choosing(version=ranker_version))
+
+    def read_texts(self) -> None:
+        """With the converter `neural`, have the transformer read the stored texts that the budget allows."""
+        with self._open:
+            for _ in self.readings.read_here(all_cores()):
+                pass
 
     def train(self) -> Training:
         """Fit the converter to the stored posts that have text and stars, and adopt it if it is better."""
@@ -193,7 +205,7 @@ class Engine:
         """The items that each text names, each rated by the words about it. Stores nothing."""
         texts = [arguments.a_text("text", text) for text in arguments.several("texts", texts)]
         with self._open:
-            return self.links.mentions(texts)
+            return self.links.mentions(texts, self.scorers.current.describe)
 
     def recommend(self, user: AnyId | None = None, query: Query = _USUAL, **options: Any) -> Recommendations:
         """A user's list, or a visitor's. `options` are the fields of Query, such as `k`, `history` and `candidates`."""
@@ -303,7 +315,7 @@ class Engine:
 
     def status(self) -> Status:
         with self._open:
-            return status_of(self._state)
+            return status_of(self._state, self.readings.due)
 
     # For the service and the commands. These take no lock and check no arguments, as do the public attributes.
 

@@ -30,6 +30,7 @@ class State:
         """Each is told of every change, once reads see it."""
         self._whole, self.closed = True, False
         try:
+            store.complete_counts()
             self.scorers = Scorers(store.facts("scorers"))
             self.erasures = Erasures(store, self.index)
             self.untimed = Untimed(store, self.erasures)

@@ -12,6 +12,18 @@ from streamer.text import MIN_POSTS
 _MUCH_UNREAD = 0.2
 
 
+class NeuralStatus(TypedDict):
+    """`model` is null unless the converter is `neural`. Readings that are stored count all the same.
+
+    `read_share` is of the texts without stars, and `backlog` counts those that the `budget` has yet to be spent on.
+    """
+
+    model: str | None
+    budget: float
+    read_share: float
+    backlog: int
+
+
 class ScorerStatus(TypedDict):
     """The scorer in use. `version` 0 is the untrained converter.
 
@@ -28,6 +40,7 @@ class ScorerStatus(TypedDict):
     rescoring: bool
     unread_share: float
     advice: str | None
+    neural: NeuralStatus
 
 
 class RankerStatus(TypedDict):
@@ -63,26 +76,36 @@ class Status(TypedDict):
     ignored_fields: list[str]
 
 
-def _advice(versions: Versions, unread_share: float) -> str | None:
+def _advice(versions: Versions, unread_share: float, backlog: int) -> str | None:
     if versions.outdated:
         return (
             f"Version {versions.chosen} was fitted by an earlier release, so the starting weights stand in. "
             "`streamer train` fits it again."
         )
-    if unread_share <= _MUCH_UNREAD:
+    if unread_share <= _MUCH_UNREAD or backlog:
         return None
     then = "" if versions.training else ", then run `streamer train`"
     return (
         f"{unread_share:.0%} of the texts were not read, and count as no opinion. If they are in a language that the "
-        f"converter does not know, send {MIN_POSTS} or more such posts with stars, complaints among them{then}."
+        f"converter does not know, send {MIN_POSTS} or more such posts with stars, complaints among them{then}. "
+        "Without stars, `--converter neural` reads several languages."
     )
 
 
 class Sizes(TypedDict):
-    """How many rows of each kind, and how many bytes where."""
+    """How many rows of each kind, how many bytes where, and what share of the texts each converter read."""
 
     rows: dict[str, int]
     bytes: dict[str, int]
+    texts: dict[str, float]
+
+
+def _text_shares(state: State) -> dict[str, float]:
+    """By the converter that read them."""
+    (read, unread), counts = state.index.text_counts(), state.store.counts
+    neural = counts["readings"] / max(counts["texts"], 1) * state.scorers.current.takes_verdicts
+    total = max(read + unread, 1)
+    return {"neural": neural, "fast": max(read / total - neural, 0), "unread": unread / total}
 
 
 def sizes_of(state: State) -> Sizes:
@@ -90,6 +113,7 @@ def sizes_of(state: State) -> Sizes:
     return {
         "rows": held | {table: state.store.counts[table] for table in FACT_TYPES if table not in held},
         "bytes": {"disk": state.store.tables.size(), "index": state.index.nbytes},
+        "texts": _text_shares(state),
     }
 
 
@@ -97,11 +121,10 @@ def _listed(versions: Versions) -> list[dict[str, Any]]:
     return [{"version": version, **about} for version, about in versions.history().items()]
 
 
-def status_of(state: State) -> Status:
+def status_of(state: State, backlog: int) -> Status:
     store, scorers, held = state.store, state.scorers, state.index.counts()
     versions, ranker = scorers.versions, scorers.ranker_versions
-    read, unread = state.index.text_counts()
-    unread_share = unread / max(read + unread, 1)
+    shares = _text_shares(state)
     return {
         "format": store.folder.format,
         "log": store.folder.log,
@@ -125,8 +148,14 @@ def status_of(state: State) -> Status:
             "version": versions.chosen,
             "versions": _listed(versions),
             "rescoring": state.ratings.rescoring,
-            "unread_share": unread_share,
-            "advice": _advice(versions, unread_share),
+            "unread_share": shares["unread"],
+            "advice": _advice(versions, shares["unread"], backlog),
+            "neural": {
+                "model": scorers.model,
+                "budget": scorers.budget,
+                "read_share": shares["neural"],
+                "backlog": backlog,
+            },
         },
         "ranker": {
             "training": ranker.training,

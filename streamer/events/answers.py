@@ -37,7 +37,7 @@ class Mention(TypedDict):
 
 
 class Rating(TextScore):
-    """A post as it was scored on arrival. An undated file row has no time."""
+    """A post as it was scored on arrival, or later by the transformer `model`. An undated file row has no time."""
 
     id: str
     user: str
@@ -45,6 +45,7 @@ class Rating(TextScore):
     time: str | None
     source: Literal["stars", "text"]
     scorer: str
+    model: NotRequired[str]
 
 
 class Review(TypedDict):

@@ -16,6 +16,7 @@ from streamer.kafka.agents.arrivals import Arrivals
 from streamer.kafka.agents.gaps import Gaps
 from streamer.kafka.agents.inputs import own_layouts
 from streamer.kafka.agents.linking import Linking
+from streamer.kafka.agents.neural import share_of_posts
 from streamer.kafka.agents.prediction import PredictionAgent
 from streamer.kafka.agents.scoring_process import ParallelScoringAgent
 from streamer.kafka.agents.sources import check_source
@@ -43,9 +44,15 @@ _WARNING_SECONDS = 60
 
 class Worker(Service):
     def __init__(
-        self, engine: Engine, settings: Iterable[ScorerFact], cluster: Cluster, sources: Sources, work: Work
+        self,
+        engine: Engine,
+        settings: Iterable[ScorerFact],
+        cluster: Cluster,
+        sources: Sources,
+        work: Work,
+        neural_cores: int | None = None,
     ) -> None:
-        super().__init__(engine, settings)
+        super().__init__(engine, settings, neural_cores)
         broker = cluster.broker
         self._compaction_seconds = cluster.compaction_seconds
         self._stall_seconds = work.stall_seconds
@@ -60,6 +67,7 @@ class Worker(Service):
         self._settled_at = monotonic()
         self._late_writes: set[asyncio.Task[None]] = set()
         self._broker, self._sources = broker, sources
+        self.neural.join = lambda: share_of_posts(broker, sender.partitions("requests"))
 
         layouts, from_sources = own_layouts(broker), source_layouts(sources)
         app = partial(

@@ -83,6 +83,7 @@ class Metrics:
             "oldest_list_age_seconds", "Age of the oldest fact that some list of this worker may not reflect."
         )
         self.training = gauge("training", "1 while this worker trains the converter or the ranker.")
+        self.neural_reading = gauge("neural_reading", "1 while this worker has a transformer loaded.")
         self.ready = gauge("ready", "1 once the worker has caught up on the facts topic.")
         self.broker_up = gauge("broker_up", "Whether the broker answered the last lag check.", "prefix")
 
@@ -113,8 +114,10 @@ class Metrics:
         self._added.inc(sum(map(len, change.added.values())))
         self._removed.inc(sum(map(len, change.removed.values())))
         self._outdated.inc(len(change.outdated))
-        if live and change.added["posts"]:
-            self.applied.observe(seconds_since([post.arrived for post in change.added["posts"].values()]))
+        if live and (
+            arrivals := [post.arrived for post in change.added["posts"].values() if not post.reading]
+        ):
+            self.applied.observe(seconds_since(arrivals))
 
 
 class _StateCollector(Collector):
@@ -126,6 +129,12 @@ class _StateCollector(Collector):
         for name, documentation, label, values in (
             ("state_size", "What the state holds.", "of", sizes["rows"]),
             ("state_bytes", "The size of the state.", "where", sizes["bytes"]),
+            (
+                "texts_share",
+                "Of the texts without stars: read by each converter, or unread.",
+                "by",
+                sizes["texts"],
+            ),
         ):
             family = GaugeMetricFamily(f"streamer_{name}", documentation, labels=[label])
             for key, size in values.items():
@@ -139,6 +148,11 @@ class _StateCollector(Collector):
                 "ranker_ndcg",
                 "nDCG@10 of the ranker's weights on the examples held out from their fit; NaN for version 0.",
                 ranker.history().get(ranker.chosen, {}).get("ndcg", np.nan),
+            ),
+            (
+                "neural_backlog",
+                "Texts that the transformer has yet to read, within its budget.",
+                self._engine.readings.due,
             ),
             ("rescoring", "1 while stored texts are being scored again.", upkeep.rescoring),
             (

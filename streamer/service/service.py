@@ -17,6 +17,7 @@ from streamer.events import Event
 from streamer.events.models import lacks_item
 from streamer.service.garbage import keep_collecting
 from streamer.service.metrics import Metrics
+from streamer.service.neural import NeuralReading
 from streamer.service.recent import Recent
 from streamer.service.tasks import Tasks
 from streamer.service.trainer import Trainer
@@ -44,7 +45,9 @@ class UnavailableError(StreamerError):
 
 
 class Service(Tasks):
-    def __init__(self, engine: Engine, settings: Iterable[ScorerFact] = ()) -> None:
+    def __init__(
+        self, engine: Engine, settings: Iterable[ScorerFact] = (), neural_cores: int | None = None
+    ) -> None:
         """`settings` are the parts of the scorer to change on starting."""
         super().__init__()
         self.engine = engine
@@ -52,11 +55,13 @@ class Service(Tasks):
         self.recent = Recent(self.metrics)
         self.converter_trainer = Trainer(engine.converter, self, self.metrics, self.configure)
         self.ranker_trainer = Trainer(engine.ranker, self, self.metrics, self.configure)
+        self.neural = NeuralReading(engine, self, self.deliver, neural_cores)
         self._settings = list(settings)
         self._next_sync: asyncio.Task[None] | None = None
         self._syncing, self._long_work = asyncio.Lock(), asyncio.Lock()
         engine.subscribe(self._on_change)
         self.metrics.ready.set_function(lambda: self.ready)
+        self.metrics.neural_reading.set_function(lambda: self.neural.running)
         self.metrics.training.set_function(self.training.locked)
 
     # What the Kafka worker overrides
@@ -79,6 +84,7 @@ class Service(Tasks):
         self.spawn(keep_saving(self.engine.upkeep, self))
         self.spawn(self.converter_trainer.run())
         self.spawn(self.ranker_trainer.run())
+        self.spawn(self.neural.run())
         self.ready = True
 
     # Long work

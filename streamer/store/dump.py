@@ -12,7 +12,8 @@ from streamer.store.store import Store
 
 _NO_CACHE = {"scorer": "", "score": None}
 _LEFT_OUT_IF_EMPTY = dict.fromkeys(("description", "url", "image", "source", "written", "author"), "") | {
-    "aliases": ()
+    "aliases": (),
+    "reading": None,
 }
 _NOT_IN_FORMAT_1 = {"action": "visit", **_LEFT_OUT_IF_EMPTY}
 

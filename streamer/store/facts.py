@@ -26,6 +26,15 @@ class Score(NamedTuple):
     read: Annotated[int, Meta(ge=0, le=1)] = 0
 
 
+class Reading(NamedTuple):
+    """What a transformer made of a text. `stars` is 0 if it could not read it. Each later model has the next `turn`."""
+
+    turn: Count
+    model: str
+    stars: Annotated[int, Meta(ge=0, le=5 * SCALE)]
+    confidence: Annotated[int, Meta(ge=0, le=SCALE)]
+
+
 class Fact(Struct, array_like=True, gc=False):
     """One version of one row. Of the versions that share an `identity`, the greatest `version` wins."""
 
@@ -69,20 +78,32 @@ class PostFact(Fact, tag=1):
     """The database table in which `id` is the key, if the post came as a change to one. No part of the version."""
     written: Annotated[str, Meta(max_length=MAX_TEXT_CHARS)] = ""
     """The whole text of a post whose item was found in it. `text` is then the words about that item."""
+    reading: Reading | None = None
+    """Last in the version, so a post with one beats only the same post without."""
 
     def __post_init__(self) -> None:
         if (self.stars or self.confidence) and (self.stars < SCALE or not self.confidence):
             raise ValueError("stars are at least 1, and go with a confidence")
+        if (
+            self.reading
+            and self.reading.stars
+            and (self.reading.stars < SCALE or not self.reading.confidence)
+        ):
+            raise ValueError("a reading's stars are at least 1, and go with a confidence")
 
     def identity(self) -> tuple[str, str, str, str]:
         return self.user, self.item, self.kind, self.id
 
     def content(self) -> tuple[Any, ...]:
         # `helpful` leads, so that a later export of the same review brings its newer count.
-        content = self.helpful, self.stars, self.confidence, self.visits, self.text
+        content: tuple[Any, ...] = self.helpful, self.stars, self.confidence, self.visits, self.text
         if self.written:  # ordered as `edition` is, and below a post that gave its item
-            return self.helpful, -1, self.written, *content, self.action
-        return content if self.action == "visit" else (*content, self.action)  # log keys hash this
+            content = self.helpful, -1, self.written, *content, self.action
+        elif self.action != "visit":  # a plain visit's log key is that of format 1
+            content = *content, self.action
+        elif self.reading:
+            content = *content, ""
+        return (*content, self.reading) if self.reading else content
 
     def edition(self) -> tuple[int, int, int, str]:
         """Orders the versions of a linked post. It is the same on each of a version's items."""

@@ -90,7 +90,8 @@ class Store:
             self.folder.unlock()
             raise
         self.counts: Counter[str] = Counter(self.tables.noted("counts", {}))
-        """Rows per table, `examples` (the posts that the converter can learn from), and `linked` posts."""
+        """Rows per table, and of the posts: `linked` ones, `examples` (text and stars), `texts` (text alone), those of
+        them that a transformer has seen (`readings/MODEL`), and those in which one found an opinion (`readings`)."""
         self.offset: int = self.tables.noted("offset", 0)
         """The first offset of the log that is not applied yet."""
         self.ahead: int = self.tables.noted("ahead", LATEST if self.counts else UNDATED)
@@ -207,8 +208,24 @@ class Store:
                     self.counts[table] += sign * len(facts)
             if posts := rows["posts"].values():
                 self.counts["examples"] += sign * sum([post.is_example() for post in posts if post.text])
+                self._count_texts(posts, sign)
                 if linked := [post for post in posts if post.written]:
                     self.counts["linked"] += sign * len(linked)
+
+    def _count_texts(self, posts: Iterable[PostFact], sign: int) -> None:
+        readings = [post.reading for post in posts if post.text and not post.stars]
+        self.counts["texts"] += sign * len(readings)
+        for reading in filter(None, readings):
+            self.counts[f"readings/{reading.model}"] += sign
+            self.counts["readings"] += sign * bool(reading.stars)
+
+    def complete_counts(self) -> None:
+        """A folder of format 1 has no count of its texts."""
+        if self.counts["posts"] and "texts" not in self.counts:
+            self._count_texts(self.facts("posts"), 1)
+            if not self.read_only:
+                with self.tables.batch() as batch:
+                    batch.note("counts", self.counts)
 
     def garbage(self, start: bytes, limit: int) -> list[tuple[bytes, bytes]]:
         """Log keys that await a tombstone, each with a mark of when it was last seen."""

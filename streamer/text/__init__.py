@@ -1,6 +1,7 @@
 """Turns text into stars and a confidence, and learns to do it better from posts that have both."""
 
 from streamer.text.confidence import PAPER_TABLE, ConfidenceTable, format_table, parse_table
+from streamer.text.converter import Verdict
 from streamer.text.learning.training import (
     MAX_CHARACTERS,
     MAX_POSTS,
@@ -29,6 +30,7 @@ __all__ = [
     "Scorer",
     "Term",
     "Training",
+    "Verdict",
     "balanced_mae",
     "format_table",
     "is_outdated",

@@ -1,12 +1,19 @@
 """What a converter is, and which there are."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from streamer.text.compiled_converter import CompiledConverter
 from streamer.text.vader import VaderConverter
+
+
+class Verdict(NamedTuple):
+    """A transformer's stars and confidence for a text, in ten-thousandths. Both are 0 if it could not read it."""
+
+    stars: int
+    confidence: int
 
 
 class Converter(Protocol):
@@ -26,6 +33,10 @@ class Converter(Protocol):
 
 CONVERTERS: dict[str, Callable[[str, bytes | None, bytes | None], Converter]] = {
     "auto": CompiledConverter,
+    "neural": CompiledConverter,
     "vader": VaderConverter,
 }
-"""By name, what makes one from a confidence, a lexicon and a model."""
+"""By name, what makes one from a confidence, a lexicon and a model.
+
+With `neural`, a transformer's verdicts come later, and replace these scores.
+"""

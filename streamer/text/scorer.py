@@ -1,6 +1,6 @@
 """Texts in; stars, confidence and polarity features out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,12 +9,12 @@ from typing_extensions import TypedDict  # pydantic cannot read the standard one
 
 from streamer.errors import StreamerError
 from streamer.events.answers import TextScore
-from streamer.text.converter import CONVERTERS, Converter
+from streamer.text.converter import CONVERTERS, Converter, Verdict
 from streamer.text.lexical.characters import encode
+from streamer.text.lexical.familiarity import is_familiar, slots_of
 from streamer.text.lexical.lexicon import word_table
-from streamer.text.lexical.scanner import (
-    tokens_of,
-)
+from streamer.text.lexical.model import starting_model, unpack_model
+from streamer.text.lexical.scanner import CONFIDENCE, READ, STARS, tokens_of
 from streamer.units import SCALE
 
 
@@ -44,7 +44,9 @@ class Scorer:
 
     def __post_init__(self) -> None:
         if self.converter not in CONVERTERS:
-            raise StreamerError(f"The converter must be {' or '.join(CONVERTERS)}, not {self.converter!r}.")
+            raise StreamerError(
+                f"The converter must be one of {', '.join(CONVERTERS)}, not {self.converter!r}."
+            )
         _ = self._converter  # a bad value is refused now, not at the first text
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
@@ -66,12 +68,25 @@ class Scorer:
     def features(self, texts: Sequence[str]) -> np.ndarray:
         return self._converter.features(texts)
 
-    def score(self, texts: Sequence[str]) -> np.ndarray:
-        """The rows that `Converter.score` describes."""
-        return self._converter.score(texts)
+    def score(self, texts: Sequence[str], verdicts: Iterable[tuple[int, Verdict]] = ()) -> np.ndarray:
+        """The rows that `Converter.score` describes. A transformer's `verdicts` replace those in the rows they name.
 
-    def describe(self, texts: Sequence[str]) -> list[TextScore]:
-        """The scores as consumers see them."""
+        The paper's converter, and its confidences, stay as they are.
+        """
+        rows = self._converter.score(texts)
+        for row, (stars, confidence) in verdicts if self.takes_verdicts else ():
+            if stars:
+                rows[row, STARS], rows[row, READ] = stars, 1
+                if self.confidence in ("auto", "learned"):
+                    rows[row, CONFIDENCE] = confidence
+        return rows
+
+    @property
+    def takes_verdicts(self) -> bool:
+        return self.converter != "vader"
+
+    def describe(self, texts: Sequence[str], verdicts: Iterable[Verdict] = ()) -> list[TextScore]:
+        """The scores as consumers see them. `verdicts` has one for each text, or none."""
         return [
             TextScore(
                 stars=stars / SCALE,
@@ -82,8 +97,11 @@ class Scorer:
                 dpl=dpl,
                 ptd=dpl / words if words else 0.0,
             )
-            for stars, confidence, words, ptc, dpl, read in self.score(texts).tolist()
+            for stars, confidence, words, ptc, dpl, read in self.score(texts, enumerate(verdicts)).tolist()
         ]
+
+    def knows_language(self, texts: Sequence[str]) -> np.ndarray:
+        return is_familiar(slots_of(texts), unpack_model(self.model or starting_model()).familiarity)
 
     def terms(self, text: str) -> list[Term]:
         """The terms that `ptc` counts, in order.

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from streamer.cli.output import say
+from streamer.cli.output import progress_bar, say
 from streamer.cli.summaries import converter_summary, ranker_summary
 from streamer.engine import Engine
 from streamer.engine.writes.intake import facts_of
@@ -16,6 +16,7 @@ from streamer.events.changes import RowChange, shown
 from streamer.settings import Broker
 from streamer.store.facts import Fact, ScorerFact
 from streamer.store.folder import FolderBusyError
+from streamer.text.neural import all_cores
 
 if TYPE_CHECKING:
     from streamer.kafka.producing import Producer
@@ -95,6 +96,18 @@ def preparation(broker: Broker | None) -> Callable[[Sequence[Event], Sequence[St
     return input_records
 
 
+def _read_texts(engine: Engine) -> None:
+    due = engine.readings.due
+    try:
+        with progress_bar() as report:
+            for left in engine.readings.read_here(all_cores()):
+                report("The transformer reads", due - left, due)
+    except StreamerError as error:
+        say(f"{error} The posts are stored, with the fast converter's scores.")
+    if read := due - engine.readings.due:
+        say(f"The transformer read {read:,} text{'s' * (read != 1)}.")
+
+
 @contextmanager
 def destination(data: Path, broker: Broker | None) -> "Iterator[ToFolder | Producer]":
     if broker:
@@ -107,6 +120,8 @@ def destination(data: Path, broker: Broker | None) -> "Iterator[ToFolder | Produ
         yield (folder := ToFolder(engine))
         if folder.outdated:
             say(f"{folder.outdated:,} of them had no effect, being erased or replaced by a newer version.")
+        if not folder.restored:
+            _read_texts(engine)
         # A restored dump keeps its models, so that it gives the answers that it gave.
         if engine.converter.is_due() and (not folder.restored or engine.converter.versions.outdated):
             say(converter_summary(engine.train()))

@@ -4,7 +4,7 @@ The linker is made, from the stored catalogue, only when the first such post arr
 """
 
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec.structs import replace
@@ -13,13 +13,12 @@ from streamer.engine.items.records import audience_sizes, fields_of
 from streamer.engine.state import State
 from streamer.errors import RefusedError
 from streamer.events import Event
-from streamer.events.answers import Mention
+from streamer.events.answers import Mention, TextScore
 from streamer.events.fields import MAX_TEXT_CHARS
 from streamer.events.models import lacks_item
 from streamer.ingest.decode import in_entry
 from streamer.store.facts import DeletionFact, Fact, ItemFact, PostFact
 from streamer.store.store import Change
-from streamer.text import READ
 from streamer.text.lexical.characters import unescape
 
 if TYPE_CHECKING:
@@ -146,9 +145,11 @@ class Links:
                 self._forget(linker, described)
         return [words_about(text, some) if some else {} for text, some in zip(texts, found, strict=True)]
 
-    def mentions(self, texts: Sequence[str]) -> list[list[Mention]]:
+    def mentions(
+        self, texts: Sequence[str], describe: Callable[[list[str]], list[TextScore]]
+    ) -> list[list[Mention]]:
         found = self._about(texts)
-        scores = iter(self._state.scorers.current.describe(_words(found)))
+        scores = iter(describe(_words(found)))
         return [
             [
                 Mention(item=item, stars=score["stars"], confidence=score["confidence"], read=score["read"])
@@ -163,8 +164,7 @@ class Links:
         if not texts and not self.in_use:
             return Linked(facts, [])
         found = self._about(texts, [fact for fact in facts if type(fact) is ItemFact]) if texts else []
-        scores = self._state.scorers.current.score(_words(found))
-        abouts, are_read = enumerate(found), iter(scores[:, READ].tolist())
+        abouts, are_read = enumerate(found), iter(self._state.scorers.may_be_opinions(_words(found)))
         linked, unapplied = Linked([], []), self._unapplied if from_topic else OrderedDict()
         for fact in facts:
             if type(fact) is not PostFact:

@@ -129,7 +129,8 @@ class Publisher:
         if self._timed_posts < _MOST_TIMED_POSTS:  # a backfill must not pile up in memory
             self._timed_posts += len(change.added["posts"])
             for post in change.added["posts"].values():
-                self._arrivals.setdefault(post.user, []).append(post.arrived)
+                if not post.reading:
+                    self._arrivals.setdefault(post.user, []).append(post.arrived)
 
     async def _keep_withdrawing(self) -> None:
         while await self._has_withdrawn.wait():

@@ -25,10 +25,10 @@ _AT_ONCE = 2_000
 """Building rows takes several times their memory, so they are built for this many texts at a time."""
 
 
-def level_weights(stars: np.ndarray) -> np.ndarray:
-    """Weights with a mean of 1, whose sum is about the same at each star level."""
-    levels = np.rint(stars).astype(int)
-    weights = 1 / (np.bincount(levels)[levels] + _FEW)
+def level_weights(stars: np.ndarray, trust: np.ndarray | None = None) -> np.ndarray:
+    """Weights with a mean of 1, whose sum is about the same at each star level. Within one, they follow `trust`."""
+    levels, trust = np.rint(stars).astype(int), np.ones(len(stars)) if trust is None else trust / trust.mean()
+    weights = trust / (np.bincount(levels, trust)[levels] + _FEW)
     return weights / weights.mean()
 
 

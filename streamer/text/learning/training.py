@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.errors import StreamerError
-from streamer.text.learning.familiarity import extended, is_familiar, slots_of
+from streamer.text.lexical.familiarity import extended, is_familiar, slots_of
 from streamer.text.lexical.model import FOREIGN, Model, pack_model, starting_model, unpack_model
 from streamer.text.lexical.scanner import STARS
 from streamer.text.scorer import Scorer
@@ -28,6 +28,8 @@ _MIN_HELD_OUT = 20
 _MIN_EACH_SIDE = 8
 _MIN_FOREIGN = 100
 _MAX_CHANCE = 0.001
+_READING_WEIGHT = 0.25
+"""What a transformer's reading weighs, beside stars that a person gave."""
 
 
 class Training(NamedTuple):
@@ -47,10 +49,11 @@ class Training(NamedTuple):
 
 
 class _Examples(NamedTuple):
-    """Texts and stars, with a stable hash of each one's author and of the post itself."""
+    """Texts, stars and their weights, with a stable hash of each one's author and of the post itself."""
 
     texts: np.ndarray
     stars: np.ndarray
+    weights: np.ndarray
     authors: np.ndarray
     posts: np.ndarray
 
@@ -62,22 +65,29 @@ def _hash(text: str) -> int:
     return int.from_bytes(blake2b(text.encode("utf-8", "replace"), digest_size=7).digest())
 
 
-def _distinct(texts: Sequence[str], stars: np.ndarray, authors: Sequence[str]) -> _Examples:
+def _distinct(
+    texts: Sequence[str], stars: np.ndarray, authors: Sequence[str], given: np.ndarray
+) -> _Examples:
     """One example for each (author, text), with the mean of its stars. Hashes order and sample them."""
     if not len(texts) == len(stars) == len(authors):
         raise StreamerError("Training needs stars and an author for each text.")
     if not np.all((stars >= 1) & (stars <= 5)):
         raise StreamerError("Training needs stars from 1 to 5.")
-    given: dict[tuple[str, str], set[float]] = {}
-    for author, text, value in zip(authors, texts, stars.tolist(), strict=True):
+    by_people: dict[tuple[str, str], set[float]] = {}
+    by_transformer: dict[tuple[str, str], set[float]] = {}
+    for author, text, value, is_given in zip(authors, texts, stars.tolist(), given, strict=True):
         if text.strip():
-            given.setdefault((author, text[:MAX_CHARACTERS]), set()).add(value)
-    chosen = sorted((_hash(f"{author}\0{text}"), author, text) for author, text in given)[:MAX_POSTS]
+            (by_people if is_given else by_transformer).setdefault(
+                (author, text[:MAX_CHARACTERS]), set()
+            ).add(value)
+    rated = by_transformer | by_people
+    chosen = sorted((_hash(f"{author}\0{text}"), author, text) for author, text in rated)[:MAX_POSTS]
     chosen = chosen[: np.searchsorted(np.cumsum([len(t) for _, _, t in chosen]), _MAX_TOTAL_CHARACTERS)]
-    values = [given[author, text] for _, author, text in chosen]
+    values = [rated[author, text] for _, author, text in chosen]
     return _Examples(
         np.array([text for _, _, text in chosen], dtype=object),
         np.array([math.fsum(value) / len(value) for value in values]),
+        np.array([1 if (author, text) in by_people else _READING_WEIGHT for _, author, text in chosen]),
         np.array([_hash(author) for _, author, _ in chosen], dtype=np.int64),
         np.array([post for post, _, _ in chosen], dtype=np.int64),
     )
@@ -98,14 +108,17 @@ def _folds(examples: _Examples) -> np.ndarray:
     return folds if np.bincount(folds).max() <= len(folds) / 2 else examples.posts % count
 
 
-def balanced_mae(predicted: np.ndarray, stars: np.ndarray) -> float:
+def balanced_mae(predicted: np.ndarray, stars: np.ndarray, weights: np.ndarray | None = None) -> float:
     """The mean of the MAE at each star level, so that calling everything praise earns nothing.
 
     >>> balanced_mae(np.array([5, 5, 5, 5]), np.array([5, 5, 5, 1]))
     2.0
     """
     errors, levels = np.abs(predicted - stars), np.rint(stars)
-    return float(np.mean([errors[levels == level].mean() for level in np.unique(levels)]))
+    weights = np.ones(len(stars)) if weights is None else weights
+    return float(
+        np.mean([np.average(errors, weights=weights * (levels == level)) for level in np.unique(levels)])
+    )
 
 
 def _beats_chance(predicted: np.ndarray, stars: np.ndarray) -> bool:
@@ -133,16 +146,19 @@ def train(
     authors: Sequence[str],
     current: bytes | None = None,
     start: bytes | None = None,
+    given: np.ndarray | None = None,
 ) -> Training:
     """Fit a candidate from the starting weights, and compare it with `current`, or else with those weights.
 
     The result depends only on the set of examples, and not on their order. `start` replaces the shipped weights.
+    `given` is false for the stars that a transformer read.
     """
     from streamer.text.learning.fitting import fit, level_weights  # SciPy takes a second to import
 
     start = start or starting_model()
     incumbent = Scorer(model=current or start)
-    examples = _distinct(texts, np.asarray(stars, dtype=np.float64), authors)
+    given = np.ones(len(texts), bool) if given is None else given
+    examples = _distinct(texts, np.asarray(stars, dtype=np.float64), authors, given)
     counts = int(np.sum(examples.stars < 2.5)), int(np.sum(examples.stars > 3.5))
     held = _held_out(examples)
     test = examples.where(held)
@@ -151,7 +167,7 @@ def train(
     if len(held) < MIN_POSTS or not held.any() or min(sides) < _MIN_EACH_SIDE:
         return Training(None, False, len(held), 0.0, 0.0, *counts)
 
-    weights, coefficients = level_weights(rest.stars), unpack_model(start).coefficients()
+    weights, coefficients = level_weights(rest.stars, rest.weights), unpack_model(start).coefficients()
     fitted, by_folds = fit(rest.texts.tolist(), rest.stars, weights, _folds(rest), coefficients)
     model = pack_model(fitted, familiarity)
 
@@ -159,7 +175,8 @@ def train(
     if current is None:  # the starting weights saw no fold either, and the held-out posts have few complaints
         predicted = np.append(predicted, by_folds)
         test = _Examples(*map(np.concatenate, zip(test, rest, strict=True)))
-    error = balanced_mae(predicted, test.stars)
-    previous_error = balanced_mae(incumbent.score(test.texts.tolist())[:, STARS] / SCALE, test.stars)
+    error = balanced_mae(predicted, test.stars, test.weights)
+    previous = incumbent.score(test.texts.tolist())[:, STARS] / SCALE
+    previous_error = balanced_mae(previous, test.stars, test.weights)
     adopted = error < previous_error and _beats_chance(by_folds, rest.stars)
     return Training(model if adopted else None, adopted, len(held), error, previous_error, *counts)

@@ -19,6 +19,8 @@ async def overview(service: Service, query: PageQuery) -> dict[str, Any]:
         "beaten": {
             each.versions.model: each.versions.beaten_by_start for each in (engine.converter, engine.ranker)
         },
+        "shares": engine.sizes()["texts"],
+        "neural_problem": service.neural.problem,
         "ready": service.ready,
         "stalled": service.stalled(),
         "broker_down": any(not sample.value for sample in samples_of(metrics.broker_up)),
