@@ -114,19 +114,19 @@ def test_the_fast_converter_learns_a_language_from_readings(neural):
 
 def test_stars_outweigh_as_many_readings_that_contradict_them(neural):
     texts = [text for text, _ in portuguese_reviews(900, random.Random(0))]
-    given = [text for text in texts if "excelente" in text][::2]
+    given = {
+        text: stars
+        for word, stars in (("excelente", 1), ("quebrado", 5))
+        for text in [text for text in texts if word in text][::2]
+    }
     neural.add(
-        [
-            Post(user=f"u{number}", item="a", text=text, stars=1 if text in given else None)
-            for number, text in enumerate(texts)
-        ]
+        [Post(user=f"u{n}", item="a", text=text, stars=given.get(text)) for n, text in enumerate(texts)]
     )
     neural.read_texts()
     assert neural.train().adopted
-    disputed, praise = neural.score(
-        [f"O livro é {word}, foi o que eu achei" for word in ("excelente", "ótimo")]
-    )
-    assert disputed["stars"] < 3 < praise["stars"]
+    words = "excelente", "quebrado", "ótimo", "péssimo"
+    scores = neural.score([f"O livro é {word}, foi o que eu achei" for word in words])
+    assert [score["stars"] > 3 for score in scores if score["read"]] == [False, True, True, False]
 
 
 def test_a_raw_post_in_another_language_is_linked_and_then_read(neural):

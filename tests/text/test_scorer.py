@@ -150,7 +150,7 @@ def test_another_process_has_the_same_fingerprint_and_loads_no_optimizer():
 
 
 def test_an_unknown_converter_is_refused_by_name():
-    with pytest.raises(StreamerError, match="auto or vader, not 'bert'"):
+    with pytest.raises(StreamerError, match="one of auto, neural, vader, not 'bert'"):
         Scorer("bert")
 
 

@@ -77,7 +77,7 @@ def _regress(
     return coefficients
 
 
-def _intercept(scores: np.ndarray, lengths: np.ndarray, stars: np.ndarray) -> float:
+def _intercept(scores: np.ndarray, lengths: np.ndarray, stars: np.ndarray, trust: np.ndarray) -> float:
     """What to add, in proportion to `lengths`, so that complaints are misread about as seldom as praise.
 
     Praise is the commoner, so it gets the lower rate: the more so, the fewer complaints there are to go by.
@@ -87,7 +87,8 @@ def _intercept(scores: np.ndarray, lengths: np.ndarray, stars: np.ndarray) -> fl
 
     def excess(intercept: float) -> float:
         as_praise = expit((scores + intercept * lengths) / 0.15)  # a soft count, which has no steps
-        return as_praise[complaints].mean() - ratio * (1 - as_praise[praise].mean())
+        misread = np.average(as_praise, weights=trust * complaints)
+        return misread - ratio * np.average(1 - as_praise, weights=trust * praise)
 
     return brentq(excess, -5, 5) if excess(-5) < 0 < excess(5) else 0.0
 
@@ -106,7 +107,12 @@ def _faint(predicted: np.ndarray, stars: np.ndarray, has_valence: np.ndarray) ->
 
 
 def fit(
-    texts: Sequence[str], stars: np.ndarray, weights: np.ndarray, folds: np.ndarray, start: np.ndarray
+    texts: Sequence[str],
+    stars: np.ndarray,
+    weights: np.ndarray,
+    folds: np.ndarray,
+    start: np.ndarray,
+    trust: np.ndarray | None = None,
 ) -> tuple[Fit, np.ndarray]:
     """The mean of one regression for each fold, calibrated on the scores of the folds that they left out.
 
@@ -124,7 +130,7 @@ def fit(
     coefficients = np.mean(fits, axis=0)
 
     lengths = inputs[:, [-1]].toarray().ravel()
-    intercept = _intercept(scores, lengths, stars)
+    intercept = _intercept(scores, lengths, stars, np.ones(len(stars)) if trust is None else trust)
     coefficients[-1] += intercept
     scores += intercept * lengths
     gain = minimize_scalar(lambda gain: weights @ abs(_stars(gain * scores) - stars), bounds=(0.5, 2)).x

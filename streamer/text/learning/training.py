@@ -168,7 +168,7 @@ def train(
         return Training(None, False, len(held), 0.0, 0.0, *counts)
 
     weights, coefficients = level_weights(rest.stars, rest.weights), unpack_model(start).coefficients()
-    fitted, by_folds = fit(rest.texts.tolist(), rest.stars, weights, _folds(rest), coefficients)
+    fitted, by_folds = fit(rest.texts.tolist(), rest.stars, weights, _folds(rest), coefficients, rest.weights)
     model = pack_model(fitted, familiarity)
 
     predicted = Scorer(model=model).score(test.texts.tolist())[:, STARS] / SCALE
