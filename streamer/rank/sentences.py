@@ -19,7 +19,7 @@ Label = tuple[str | None, tuple[str, ...]]
 Labeller = Callable[[Sequence[str]], list[Label]]
 
 _DID = {
-    "view": "you viewed {}",
+    "view": "of your interest in {}",  # a mention in a post is stored as a view too
     "click": "you clicked on {}",
     "save": "you saved {}",
     "cart": "you put {} in your cart",

@@ -51,7 +51,7 @@ def mutual(*friends):
         (Post(user="ann", item="kettle", stars=3), "you reviewed"),
         (Checkin(user="ann", item="kettle"), "you visited"),
         (Checkin(user="ann", item="kettle", action="purchase"), "you bought"),
-        (Checkin(user="ann", item="kettle", action="view"), "you viewed"),
+        (Checkin(user="ann", item="kettle", action="view"), "of your interest in"),
     ],
 )
 def test_a_reason_says_what_the_user_really_did(engine, event, said):
