@@ -8,8 +8,10 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
+from streamer.engine.models.learned import LearnedModel
 from streamer.engine.status import RankerStatus, ScorerStatus, Status
 from streamer.ingest import Layout
+from streamer.service.trainer import Trainer
 from streamer.web.api.answers import json_response
 from streamer.web.api.bodies import JsonBody
 from streamer.web.api.document import failures, with_body
@@ -72,17 +74,15 @@ async def status(service: ReadyService) -> Response:
     return json_response(service.engine.status())
 
 
+async def _train(trainer: Trainer[Any], model: LearnedModel[Any]) -> Any:
+    result = await trainer.train()
+    return {"adopted": result.adopted, "version": model.versions.chosen, **model.about(result)}
+
+
 @router.post("/converter/train", summary="Train the converter now")
 async def train(service: ReadyService) -> Trained:
     """Answers when it is done. The new weights are adopted only if they are better."""
-    result = await service.converter_trainer.train()
-    return {
-        "adopted": result.adopted,
-        "version": service.engine.converter.versions.chosen,
-        "posts": result.posts,
-        "error": result.error,
-        "previous_error": result.previous_error,
-    }
+    return await _train(service.converter_trainer, service.engine.converter)
 
 
 @router.post(
@@ -99,14 +99,7 @@ async def change_converter(service: ReadyService, body: JsonBody) -> Response:
 @router.post("/ranker/train", summary="Train the ranker now")
 async def train_ranker(service: ReadyService) -> TrainedRanker:
     """Answers when it is done. The new weights are adopted only if they are better."""
-    result = await service.ranker_trainer.train()
-    return {
-        "adopted": result.adopted,
-        "version": service.engine.ranker.versions.chosen,
-        "examples": result.examples,
-        "ndcg": result.ndcg,
-        "previous_ndcg": result.previous_ndcg,
-    }
+    return await _train(service.ranker_trainer, service.engine.ranker)
 
 
 @router.post("/ranker", response_model=RankerStatus, summary="Change the ranker", **with_body(RankerChange))
