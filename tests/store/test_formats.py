@@ -3,14 +3,17 @@
 import json
 import tarfile
 from pathlib import Path
+from typing import get_args
 
 import pytest
+from msgspec.structs import fields
 
-from streamer import Engine, StreamerError
+from streamer import Deletion, Engine, StreamerError
 from streamer.engine.writes.stamps import FileStamps
-from streamer.store.codec import FORMAT, decode, log_key
+from streamer.store.codec import FORMAT, decode, encode, log_key, unpack
 from streamer.store.dump import read_dump
-from tests.store.formats.make import DATED, UNDATED
+from streamer.store.facts import FACT_TYPES, RECEIPT, ItemFact, Reading, Score
+from tests.store.formats.make import DATED, MODEL, SINCE_FORMAT_2, UNDATED
 from tests.support.answers import facts
 from tests.support.facts import facts_for
 
@@ -24,6 +27,13 @@ def sample(request, tmp_path):
 
 def logged(sample):
     return [map(bytes.fromhex, line.split()) for line in (sample / "facts.hex").read_text().splitlines()]
+
+
+def starts_with(new, old):
+    """A later format may only add fields at the end of a fact, or of a list in it."""
+    if type(old) is not list:
+        return new == old
+    return type(new) is list and len(new) >= len(old) and all(map(starts_with, new, old))
 
 
 def given(profile):
@@ -64,6 +74,8 @@ def test_its_state_folder_opens_and_its_events_sent_again_add_nothing(sample):
 
 def test_its_log_replays_and_each_fact_keeps_its_key(sample):
     records = [(key, decode(value)) for key, value in logged(sample)]
+    for (_, fact), (_, value) in zip(records, logged(sample), strict=True):
+        assert starts_with(unpack(encode(fact)[1:]), unpack(value[1:])), fact
     assert all(key == log_key(fact) for key, fact in records)  # or a tombstone would miss its record
     with Engine() as engine:
         engine._state.apply(fact for _, fact in records)
@@ -87,3 +99,40 @@ def test_weights_of_the_first_release_are_set_aside_and_then_fitted_again(sample
         assert engine.score(["I hate it"])[0]["stars"] < 2.5
         with pytest.raises(StreamerError, match="earlier release"):
             engine.configure(version=1)
+
+
+@pytest.mark.parametrize("sample", [FORMAT], indirect=True)
+def test_the_newest_sample_uses_every_field_of_every_fact(sample):
+    with Engine(sample / "state", read_only=True) as engine:
+        held = {table: list(engine._state.store.facts(table)) for table in FACT_TYPES}
+    unused = {
+        f"{table}.{field.name}"
+        for table, kind in FACT_TYPES.items()
+        for field in fields(kind)
+        if all(getattr(fact, field.name) in (field.default, 0, "") for fact in held[table])
+    }
+    assert unused == {f"{table}.order" for table in ("scorers", "items", "interactions", "votes")}
+    for name, kind in (("score", Score), ("reading", Reading)):
+        values = [value for post in held["posts"] if (value := getattr(post, name))]
+        assert [field for field in kind._fields if not any(getattr(each, field) for each in values)] == []
+    assert {fact.field for fact in held["items"]} == set(get_args(ItemFact.__annotations__["field"]))
+    assert {fact.row[0] for fact in held["deletions"] if fact.row} == {"posts", RECEIPT}
+
+
+@pytest.mark.parametrize("sample", range(2, FORMAT + 1), indirect=True)
+def test_what_format_2_added_keeps_its_meaning(sample):
+    with Engine(sample / "state") as engine:
+        store, status = engine._state.store, engine.status()
+        assert (status["scorer"]["neural"]["model"], status["scorer"]["neural"]["budget"]) == (MODEL, 0.5)
+        assert [(each["version"], each["ndcg"]) for each in status["ranker"]["versions"]] == [(1, 0.5)]
+        described = SINCE_FORMAT_2[1].model_dump(include={"description", "url", "image", "aliases"})
+        assert {name: engine.item("inn")[name] for name in described} == described
+        stars = {rating["item"]: round(rating["stars"]) for rating in engine.profile("raw")["ratings"]}
+        assert stars["0042"] == 5 and stars["inn"] > stars["diner"]
+        assert [(post.item, post.source) for post in store.posts_with_id("7")] == [("inn", "shop.reviews")]
+
+        before = facts(store)
+        engine.add(SINCE_FORMAT_2)
+        assert facts(store) == before
+        engine.add([Deletion(user="raw")])
+        assert engine.status()["votes"] == status["votes"] - 1  # the one that names its author
