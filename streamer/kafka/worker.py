@@ -31,7 +31,7 @@ from streamer.kafka.publish.publisher import Publisher
 from streamer.kafka.sender import TooLargeError
 from streamer.service import Service, UnavailableError
 from streamer.settings import Sources, Work
-from streamer.store.facts import Fact, ScorerFact
+from streamer.store.facts import Fact, PostFact, ScorerFact
 
 log = logging.getLogger("streamer")
 
@@ -145,12 +145,14 @@ class Worker(Service):
             EncodedFacts(facts[part], engine.scorers, partitions).without_erased(engine)
             async for part in self.slices_of(facts)
         ]
+        # After a crash, a text is read again only if its fact is missing, so the rating must not be the later one.
+        has_readings = any(type(fact) is PostFact and fact.reading for fact in facts)
         refusal: TooLargeError | None = None
 
         async def send() -> None:
             nonlocal refusal
             try:
-                await write_facts(parts, self._sender)
+                await write_facts(parts, self._sender, ratings_first=has_readings)
             except TooLargeError as error:  # the caller's to hear of; any other error stops the worker
                 refusal = error
 

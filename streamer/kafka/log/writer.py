@@ -52,7 +52,7 @@ class EncodedFacts:
         return self if kept == facts else EncodedFacts(kept, engine.scorers, self._partitions)
 
 
-async def write_facts(parts: Sequence[EncodedFacts], sender: Sender) -> None:
+async def write_facts(parts: Sequence[EncodedFacts], sender: Sender, *, ratings_first: bool = False) -> None:
     """Raises TooLargeError before anything is sent, unless a topic's limit has just been lowered."""
     facts: list[Record] = []
     ratings: dict[int, list[Record]] = {}
@@ -62,4 +62,8 @@ async def write_facts(parts: Sequence[EncodedFacts], sender: Sender) -> None:
         facts += part.facts
         for partition, records in part.ratings.items():
             ratings.setdefault(partition, []).extend(records)
-    await asyncio.gather(sender.send("facts", facts), sender.send_groups("ratings", ratings))
+    if ratings_first:
+        await sender.send_groups("ratings", ratings)
+        await sender.send("facts", facts)
+    else:
+        await asyncio.gather(sender.send("facts", facts), sender.send_groups("ratings", ratings))
