@@ -20,6 +20,7 @@ def clean_run(events, folder, extra_facts=()):
     with Engine() as engine:
         engine._state.apply([*stored(folder, "scorers"), *extra_facts])
         engine.add(events, sync=False)
+        engine.read_texts()
         engine._state.finish_rescoring()
         yield engine
 

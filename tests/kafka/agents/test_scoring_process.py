@@ -3,8 +3,6 @@
 import os
 import pickle
 import signal
-import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -15,6 +13,7 @@ from streamer.kafka.agents.scoring import score_records
 from streamer.kafka.agents.scoring_process import ScoringProcess
 from streamer.kafka.compat.aiokafka_fetcher import ConsumerRecord, Unreadable
 from tests.support.basics import eventually
+from tests.support.processes import has_ended, jobs_of
 from tests.support.topics import as_bytes
 
 POSTS = [
@@ -31,18 +30,6 @@ if "serve" in sys.orig_argv:
     scoring_process._WORTH_STARTING = scoring_process._BACKLOG_RECORDS = 1
     scoring_process._IDLE_SECONDS = 3600
 """
-
-
-def jobs_of(pid):
-    command = ["pgrep", "-P", str(pid), "-f", "spawn_main"]
-    return list(map(int, subprocess.run(command, capture_output=True, check=False).stdout.split()))
-
-
-def has_ended(pid):
-    try:
-        return "zombie" in Path(f"/proc/{pid}/status").read_text()
-    except (FileNotFoundError, ProcessLookupError):
-        return True
 
 
 def outcome(scored):
