@@ -1,13 +1,17 @@
 """The transformer's verdicts, mostly on a tiny stand-in for a model."""
 
+import json
 import sys
+from time import process_time
 
 import pytest
 
 from streamer import StreamerError
 from streamer.text import Scorer
-from streamer.text.neural import DEFAULT_MODEL, MissingExtraError, load_reader
+from streamer.text.neural import DEFAULT_MODEL, MissingExtraError, load_reader, model_name
 from tests.support.models import write_model
+
+GOOD = "O produto é ótimo, chegou ontem"
 
 
 def scores(tiny_model, *texts, **settings):
@@ -18,7 +22,7 @@ def scores(tiny_model, *texts, **settings):
 def test_a_known_language_is_read_and_others_are_not(tiny_model):
     praise, complaint, plain, finnish, japanese = scores(
         tiny_model,
-        "O produto é ótimo, chegou ontem",
+        GOOD,
         "O produto é péssimo, não comprem",
         "O produto chegou ontem",
         "Tuote on todella huono, en suosittele kenellekään, ótimo",
@@ -46,25 +50,45 @@ def test_names_and_links_are_no_opinion(tiny_model):
     assert not score["read"]
 
 
+@pytest.mark.parametrize("junk", [f"&#{'9' * 5000};", "@" * 50_000, "@." * 25_000], ids=len)
+def test_junk_neither_stops_nor_stalls_the_reader(tiny_model, junk):
+    scores(tiny_model, GOOD)
+    started = process_time()
+    assert scores(tiny_model, f"{GOOD} " * 200 + junk)[0]["stars"] > 4.5
+    assert process_time() - started < 5
+
+
+def test_a_text_on_which_the_model_fails_stays_unread(tiny_model, caplog):
+    tokenizer = json.loads((file := tiny_model / "tokenizer.json").read_text())
+    tokenizer["model"]["vocab"]["hoje"] = 99  # for which it has no weights
+    file.write_text(json.dumps(tokenizer))
+    texts = GOOD, f"{GOOD} ou hoje", f"{GOOD} e hoje"
+    verdicts = load_reader(str(tiny_model), 1).read(texts)
+    assert [verdicts[text].stars > 0 for text in texts] == [True, False, False]
+    assert caplog.text.count("failed on a text") == 1
+
+
 def test_the_papers_confidence_and_converter_stay_as_they_are(tiny_model):
-    text = "O produto é ótimo, chegou ontem"
-    assert scores(tiny_model, text, confidence="ptd")[0]["confidence"] == 0.2
-    assert scores(tiny_model, text, converter="vader") == Scorer("vader").describe([text])
+    assert scores(tiny_model, GOOD, confidence="ptd")[0]["confidence"] == 0.2
+    assert scores(tiny_model, GOOD, converter="vader") == Scorer("vader").describe([GOOD])
 
 
 def test_polarities_count_as_stars(tiny_model, tmp_path):
     binary = write_model(tmp_path / "binary", ["POSITIVE", "NEGATIVE"], sign=-1)
-    assert scores(binary, "O produto é ótimo, chegou ontem")[0]["stars"] == 5
+    assert scores(binary, GOOD)[0]["stars"] == 5
 
 
 def test_a_model_that_cannot_be_used_is_refused_in_a_sentence(tiny_model, tmp_path):
     with pytest.raises(StreamerError, match=r"labels \(cat, dog\) are neither stars nor polarities\.$"):
         load_reader(str(write_model(tmp_path / "pets", ["cat", "dog"])), 1)
+    (tiny_model / "config.json").write_text('{"id2label": {"0": "negative", "1": "positive"}}')
+    with pytest.raises(StreamerError, match="2 labels, but 5 outputs"):
+        load_reader(str(tiny_model), 1)
     (tiny_model / "model.onnx").rename(tiny_model / "pytorch_model.bin")
     with pytest.raises(StreamerError, match=r"neither model\.safetensors nor model\.onnx"):
         load_reader(str(tiny_model), 1)
     with pytest.raises(StreamerError, match="there is no such folder"):
-        load_reader(str(tmp_path / "absent"), 1)
+        load_reader(model_name("./absent"), 1)
 
 
 def test_a_missing_extra_is_named(tiny_model, monkeypatch):

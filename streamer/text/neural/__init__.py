@@ -24,7 +24,12 @@ def model_name(model: str | Path) -> str:
     """As it is stored: a folder's whole path, or else a name on the hub."""
     if not str(model).strip():
         raise StreamerError("The model has no name. Give one on the Hugging Face Hub, or a folder.")
-    return str(Path(model).resolve()) if Path(model).is_dir() else str(model)
+    is_folder = Path(model).is_dir() or str(model).startswith(".")
+    return str(Path(model).resolve()) if is_folder else str(model)
+
+
+def cause_of(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".") or repr(error)
 
 
 def load_reader(model: str, cores: int) -> "Reader":
@@ -38,5 +43,4 @@ def load_reader(model: str, cores: int) -> "Reader":
             f'The converter `neural` needs {error.name or "more packages"}: run pip install ".[neural]".'
         ) from None
     except Exception as error:  # the hub, PyTorch and ONNX Runtime each have their own
-        cause = str(error).strip().partition("\n")[0].rstrip(".") or repr(error)
-        raise StreamerError(f"The model {model} cannot be loaded: {cause}.") from None
+        raise StreamerError(f"The model {model} cannot be loaded: {cause_of(error)}.") from None

@@ -8,9 +8,11 @@ import onnxruntime
 from scipy.special import softmax
 from tokenizers import Tokenizer
 
+from streamer.errors import StreamerError
 from streamer.text.neural.convert import GRAPH, TOKENIZER, converted
 from streamer.text.neural.labels import stars_of
 
+_FATAL = 4
 _MOST_TOKENS = 512
 _RESERVED_POSITIONS = 2
 """RoBERTa numbers its positions from here."""
@@ -35,7 +37,10 @@ class Transformer:
         self._tokenizer.no_padding()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        options.log_severity_level = _FATAL  # it raises what it would log
         self._session = onnxruntime.InferenceSession(ready / GRAPH, options, ["CPUExecutionProvider"])
+        if (outputs := self.probabilities("An example of a review").size) != len(labels):
+            raise StreamerError(f"it has {len(labels)} labels, but {outputs} outputs")
 
     def probabilities(self, text: str) -> np.ndarray:
         """Of each label. A text that is too long keeps its opening and its end, where verdicts stand."""
@@ -44,5 +49,5 @@ class Transformer:
             tokens = tokens[: self._half] + tokens[-self._half :]
         ids = np.array([tokens], np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        inputs = {each.name: known[each.name] for each in self._session.get_inputs()}
+        inputs = {each.name: known[each.name] for each in self._session.get_inputs() if each.name in known}
         return softmax(self._session.run(None, inputs)[0][0].astype(np.float64))
