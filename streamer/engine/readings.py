@@ -104,7 +104,14 @@ class Readings:
         return bool(self._queue and self.due)
 
     def unknown_texts(self, model: str, posts: Iterable[PostFact]) -> list[str]:
-        return list({post.text: 0 for post in posts if hash((model, post.text)) not in self._verdicts})
+        """The others' verdicts become the last to be forgotten."""
+        unknown = []
+        for text in {post.text for post in posts}:
+            if (key := hash((model, text))) in self._verdicts:
+                self._verdicts.move_to_end(key)
+            else:
+                unknown.append(text)
+        return unknown
 
     def _remember(self, model: str, text: str, verdict: Verdict) -> None:
         self._verdicts[hash((model, text))] = verdict
@@ -116,7 +123,7 @@ class Readings:
         for text in verdicts:
             self._remember(model, text, verdicts[text])
         facts = []
-        for post in self._stored(posts):
+        for post in filter(None, self._stored(posts)):
             if self._awaits(post, model) and (verdict := self._verdicts.get(hash((model, post.text)))):
                 turn = post.reading.turn + 1 if post.reading else 0
                 facts.append(replace(post, reading=Reading(turn, model, *verdict), scorer=""))
@@ -140,14 +147,18 @@ class Readings:
         finally:
             self.start(None)
 
-    def winners_over(self, outdated: Iterable[object]) -> list[PostFact]:
-        """The stored readings of posts that came again without them."""
-        if not self._store.counts["readings"]:
-            return []
+    def repeated(self, outdated: Iterable[object]) -> list[PostFact]:
+        """The stored posts that these arrivals lost to only for lacking the reading."""
         posts = [post for post in outdated if type(post) is PostFact and not post.reading and not post.stars]
-        return [post for post in self._stored(posts) if post.reading]
+        return [
+            stored
+            for post, stored in zip(posts, self._stored(posts), strict=True)
+            if stored and stored.reading and replace(stored, reading=None).version() == post.version()
+        ]
 
-    def _stored(self, posts: Sequence[PostFact]) -> Iterator[PostFact]:
-        return filter(
-            None, self._store.get("posts", [pack(post.identity()) for post in posts]) if posts else ()
-        )
+    def unchanged(self, posts: Sequence[PostFact]) -> list[PostFact]:
+        pairs = zip(posts, self._stored(posts), strict=True)
+        return [post for post, stored in pairs if stored and stored.version() == post.version()]
+
+    def _stored(self, posts: Sequence[PostFact]) -> list[PostFact | None]:
+        return self._store.get("posts", [pack(post.identity()) for post in posts]) if posts else []

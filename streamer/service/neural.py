@@ -12,7 +12,7 @@ from streamer.engine import Change, Engine
 from streamer.errors import StreamerError
 from streamer.service.jobs import Job, JobKilledError
 from streamer.service.tasks import Tasks
-from streamer.store.facts import Fact
+from streamer.store.facts import Fact, PostFact
 from streamer.text.neural import MissingExtraError, all_cores, load_reader
 
 log = logging.getLogger("streamer")
@@ -55,12 +55,12 @@ class NeuralReading:
         self.join: Callable[[], AbstractAsyncContextManager[Share]] = all_posts
         self.problem: str | None = None
         self.running = False
-        self._repeated: list[Fact] = []
+        self._repeated: list[PostFact] = []
         engine.subscribe(self._on_change)
 
     def _on_change(self, change: Change) -> None:
         if change.outdated and self.running:
-            self._repeated += self._readings.winners_over(change.outdated)
+            self._repeated += self._readings.repeated(change.outdated)
 
     async def run(self) -> None:
         wait = _FIRST_RETRY_SECONDS
@@ -112,8 +112,8 @@ class NeuralReading:
             texts = readings.unknown_texts(model, posts)
             verdicts = await asyncio.to_thread(job.ask, texts) if texts else {}
             # A post that came again put its first rating on the topic again, so its reading has to follow.
-            facts, self._repeated = [*readings.facts(model, posts, verdicts), *self._repeated], []
-            if facts:
+            repeated, self._repeated = readings.unchanged(self._repeated), []
+            if facts := readings.facts(model, posts, verdicts) + repeated:
                 await self._deliver(facts)
             await asyncio.sleep(0 if readings.waiting else _IDLE_SECONDS)
 

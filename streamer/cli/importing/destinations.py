@@ -45,7 +45,8 @@ class ToFolder:
         self._engine.apply(self._engine.scorers.superseding(settings))
 
     def send_prepared(self, facts: list[Fact]) -> None:
-        self.outdated += len(self._engine.apply(self._engine.resolve_deletions(self._linked(facts))).outdated)
+        outdated = self._engine.apply(self._engine.resolve_deletions(self._linked(facts))).outdated
+        self.outdated += len(outdated) - len(self._engine.readings.repeated(outdated))
 
     def send_changes(self, changes: Sequence[RowChange], stamps: Sequence[Stamp]) -> None:
         self._engine.apply(self._linked(self._engine.facts_of_changes(changes, stamps)))
