@@ -4,6 +4,7 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
+from streamer.engine.models.scorers import Scorers
 from streamer.engine.models.versions import Versions
 from streamer.engine.state import State
 from streamer.store.facts import FACT_TYPES
@@ -76,7 +77,8 @@ class Status(TypedDict):
     ignored_fields: list[str]
 
 
-def _advice(versions: Versions, unread_share: float, backlog: int) -> str | None:
+def _advice(scorers: Scorers, unread_share: float, backlog: int) -> str | None:
+    versions = scorers.versions
     if versions.outdated:
         return (
             f"Version {versions.chosen} was fitted by an earlier release, so the starting weights stand in. "
@@ -85,10 +87,13 @@ def _advice(versions: Versions, unread_share: float, backlog: int) -> str | None
     if unread_share <= _MUCH_UNREAD or backlog:
         return None
     then = "" if versions.training else ", then run `streamer train`"
+    other = (
+        "another `--model` may read it" if scorers.model else "`--converter neural` reads several languages"
+    )
     return (
         f"{unread_share:.0%} of the texts were not read, and count as no opinion. If they are in a language that the "
         f"converter does not know, send {MIN_POSTS} or more such posts with stars, complaints among them{then}. "
-        "Without stars, `--converter neural` reads several languages."
+        f"Without stars, {other}."
     )
 
 
@@ -149,7 +154,7 @@ def status_of(state: State, backlog: int) -> Status:
             "versions": _listed(versions),
             "rescoring": state.ratings.rescoring,
             "unread_share": shares["unread"],
-            "advice": _advice(versions, shares["unread"], backlog),
+            "advice": _advice(scorers, shares["unread"], backlog),
             "neural": {
                 "model": scorers.model,
                 "budget": scorers.budget,

@@ -23,6 +23,13 @@ def test_score_and_import_read_every_row_and_a_failure_loses_none(tiny_model, tm
     assert "read 2 texts" in streamer("import", file, *data, *flags, tiny_model).stderr
 
 
+def test_a_post_that_is_imported_again_is_not_called_outdated(tiny_model, tmp_path):
+    (file := tmp_path / "posts.jsonl").write_text(json.dumps(POSTS[0] | {"time": "2025-01-01"}))
+    command = "import", file, "--data", tmp_path / "state", "--converter", "neural", "--model", tiny_model
+    assert "read 1 text." in streamer(*command).stderr
+    assert "no effect" not in streamer(*command).stderr
+
+
 def test_a_server_reads_in_another_process_and_outlives_it(tiny_model, server):
     local = server("--converter", "neural", "--model", tiny_model).start()
 
@@ -40,3 +47,5 @@ def test_a_server_reads_in_another_process_and_outlives_it(tiny_model, server):
         "streamer_neural_backlog"
     )
     assert "Read by the transformer" in local.http.get("/").text
+    page = local.http.get("/text", params={"text": POSTS[0]["text"]}).text
+    assert "Starting weights" in page and "count as no opinion" not in page

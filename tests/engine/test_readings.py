@@ -1,11 +1,14 @@
 """A transformer's readings as facts."""
 
+import asyncio
 import random
 from itertools import permutations
 
 import pytest
 
 from streamer import Deletion, Engine, Item, Post, StreamerError
+from streamer.service.neural import NeuralReading
+from streamer.service.tasks import Tasks
 from streamer.store.dump import dump, read_dump
 from tests.support.answers import facts
 from tests.support.models import portuguese_reviews, write_model
@@ -71,6 +74,39 @@ def test_a_post_that_is_sent_again_is_not_read_again(neural, tiny_model):
     neural.readings._verdicts.clear()
     neural.add([post])
     assert neural.readings.unknown_texts(str(tiny_model), stored(neural)) == []
+
+
+def test_the_service_repeats_a_reading_with_its_post_unless_that_was_edited_since(neural):
+    neural.add(posts := [Post(user=user, item="a", id="p", text=GOOD, time=1) for user in ("ann", "bob")])
+    neural.read_texts()
+
+    async def delivered():
+        batches, tasks = asyncio.Queue(), Tasks()
+        tasks.spawn((reading := NeuralReading(neural, tasks, batches.put, 1)).run())
+        while not reading.running:
+            await asyncio.sleep(0.05)
+        neural.add(posts)
+        neural.add([Post(user="bob", item="a", id="p", stars=1, time=2)])
+        batch = await batches.get()
+        await tasks.stop()
+        return batch
+
+    assert [post.user for post in asyncio.run(asyncio.wait_for(delivered(), 60))] == ["ann"]
+
+
+def test_a_remembered_verdict_lasts_until_its_post_has_it(neural, monkeypatch):
+    monkeypatch.setattr("streamer.engine.readings._REMEMBERED", 2)
+    for number, texts in enumerate([[GOOD], [BAD], [GOOD, f"{BAD}!"]]):
+        neural.add([Post(user=f"u{number}", item=text, text=text) for text in texts])
+        neural.read_texts()
+    assert all(post.reading for post in stored(neural))
+
+
+def test_the_advice_does_not_name_the_converter_in_use(neural):
+    neural.add([Post(user="ann", item="a", text="とても良い商品でした")])
+    neural.read_texts()
+    advice = neural.status()["scorer"]["advice"]
+    assert "--model" in advice and "--converter" not in advice
 
 
 def test_readings_outlast_the_transformer_and_a_dump_but_not_the_papers_converter(neural):
