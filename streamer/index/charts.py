@@ -99,7 +99,7 @@ def settle(tables: Tables) -> bool:
     """Re-rank the items that were written to. False if the pool needs room first."""
     pool, id_bytes, totals = tables.pool, tables.item_bytes, tables.totals[0]
     fetched: Rows = np.empty(2 * TREND_SAMPLE, postings.ENTRY)
-    workspace = np.empty(content.WORKSPACE, np.int64)
+    workspace = np.zeros(content.WORKSPACE, np.int64)
     _set_quorum(tables)
     while totals.stale and postings.has_room(pool):
         totals.stale -= 1

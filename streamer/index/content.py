@@ -14,13 +14,17 @@ from streamer.index.feedback import KEYWORDS, SALT_BITS, is_rating, keyword
 from streamer.index.liking import liking
 from streamer.index.tables import TERMS_PER_ITEM, Tables, mark_stale
 from streamer.index.writes import find_pair, prefetch_pair
+from streamer.units import TERM_BITS
 
 FIELDS = {"title": (0, 14), "categories": (14, 18), "description": (18, TERMS_PER_ITEM)}
 """Where each field lies among an item's terms."""
 CATEGORIES, DESCRIPTION = FIELDS["categories"][0], FIELDS["description"][0]
 
 REVIEWS = 32
-WORKSPACE = TERMS_PER_ITEM + 2 * KEYWORDS * REVIEWS
+_SLOTS = 256
+WORKSPACE = TERMS_PER_ITEM + _SLOTS + KEYWORDS * REVIEWS
+"""The item's terms, a hash table of keywords that is all zeros between calls, and a list of them."""
+_ONE_USE = 1 << TERM_BITS
 _WEIGHT_BITS = 8
 _TITLE_WEIGHT, _DESCRIPTION_WEIGHT = 16, 8
 
@@ -93,7 +97,7 @@ def _copy_given(tables: Tables, item: int, out: np.ndarray) -> None:
 @leaf
 def _add_keywords(tables: Tables, item: int, raters: Rows, workspace: np.ndarray) -> None:
     """The keywords that most of these raters' reviews use, each weighted by the root of that number."""
-    terms, uses, count, read = workspace[TERMS_PER_ITEM::2], workspace[TERMS_PER_ITEM + 1 :: 2], 0, 0
+    tallies, found, count, read = workspace[TERMS_PER_ITEM:], workspace[TERMS_PER_ITEM + _SLOTS :], 0, 0
     for rater in raters[:REVIEWS]:
         prefetch_pair(tables.pairs, tables.buckets, int64(rater.other), item)
     for rater in raters:
@@ -107,18 +111,22 @@ def _add_keywords(tables: Tables, item: int, raters: Rows, workspace: np.ndarray
         for number in range(KEYWORDS):
             term = keyword(keywords, number)
             if term:
-                terms[count], uses[count], place = term, 0, 0
-                while terms[place] != term:
-                    place += 1
-                uses[place] += 1
-                count = max(count, place + 1)
+                slot = term % _SLOTS
+                while tallies[slot] and tallies[slot] % _ONE_USE != term:
+                    slot = (slot + 1) % _SLOTS
+                found[count] = slot
+                count += tallies[slot] == 0
+                tallies[slot] = (tallies[slot] | term) + _ONE_USE
+    for place in range(count):
+        slot = found[place]
+        found[place], tallies[slot] = tallies[slot], 0
+    last = (KEYWORDS * REVIEWS + 1) * _ONE_USE
     for column in range(DESCRIPTION, min(DESCRIPTION + count, TERMS_PER_ITEM)):
         best = 0
         for place in range(count):
-            if (uses[place], terms[place]) > (uses[best], terms[best]):
-                best = place
-        workspace[column] = terms[best] << _WEIGHT_BITS | int(_DESCRIPTION_WEIGHT * math.sqrt(uses[best]))
-        uses[best] = 0
+            best = max(best, found[np.uint64(place)] * (found[np.uint64(place)] < last))
+        uses, term = divmod(last := best, _ONE_USE)
+        workspace[column] = term << _WEIGHT_BITS | int(_DESCRIPTION_WEIGHT * math.sqrt(uses))
 
 
 @leaf
