@@ -33,7 +33,10 @@ class Readings:
         self._store, self._scorers, self._apply = state.store, state.scorers, state.apply
         self._owns: Callable[[int], bool] | None = None
         self._queue: list[tuple[int, bytes]] = []
-        """A heap of keys: by how far from 3 the fast converter's stars are, and then by hash."""
+        """A heap of keys: by how far from 3 the fast converter's stars are, times a hash.
+
+        So some sure texts are read too. Taught by the unsure alone, the fast converter would lean to praise.
+        """
         self._cutoff = _NO_CUTOFF
         self._scanned_under: object = None
         self._verdicts: OrderedDict[int, Verdict] = OrderedDict()
@@ -86,7 +89,8 @@ class Readings:
         model, owns, cutoff = self._scorers.model, self._owns, self._cutoff
         for key, post in posts:
             if post.score and owns:
-                place = abs(post.score[0] - 3 * SCALE) << 32 | (number := zlib.crc32(key))
+                number = zlib.crc32(key)
+                place = (abs(post.score[0] - 3 * SCALE) + 1) * number
                 if place < cutoff and owns(number) and self._awaits(post, model):
                     heapq.heappush(self._queue, (place, key))
         if len(self._queue) > 2 * _QUEUED:
