@@ -29,9 +29,13 @@ trailing_zeros: Kernel = numbers.trailing_zeros
 _compile: Kernel = partial(njit, error_model="numpy", no_cfunc_wrapper=True)
 
 
-def entry(function: Kernel) -> Kernel:
+def entry(function: Kernel, *, nogil: bool = False) -> Kernel:
     """A kernel that Python calls, cached on disk."""
-    return _compile(cache=True, _nrt=True)(named_by_package(function))
+    return _compile(cache=True, _nrt=True, nogil=nogil)(named_by_package(function))
+
+
+long_entry: Kernel = partial(entry, nogil=True)
+"""An `entry` during which other threads run, such as Kafka's consumers. They still must not touch the index."""
 
 
 inner: Kernel = partial(_compile, no_cpython_wrapper=True, _nrt=True)

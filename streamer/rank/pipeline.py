@@ -3,7 +3,7 @@
 import numpy as np
 
 from streamer.index.charts import read_present
-from streamer.index.compiling import Rows, entry
+from streamer.index.compiling import Rows, entry, long_entry
 from streamer.index.tables import Tables
 from streamer.rank import top_k
 from streamer.rank.candidates.charts import offer_charts
@@ -17,7 +17,7 @@ from streamer.rank.scoring import rank
 from streamer.rank.stars import predict_stars
 
 
-@entry
+@long_entry
 def recommend(
     tables: Tables, context: Context, weights: np.ndarray, filters: Filters, offset: int, k: int
 ) -> tuple[Rows, Rows]:

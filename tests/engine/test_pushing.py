@@ -35,6 +35,14 @@ def test_after_a_restart_a_post_touches_those_with_its_author_as_a_neighbour_the
         assert touched(engine) == ["stranger"]
 
 
+def test_the_queue_tells_whether_a_closest_neighbour_posted(folder):
+    with Engine(folder) as engine:
+        table = engine.neighbor_table
+        complete(table.touch(["twin"]))
+        waiting = [(table.closest_posted, table.next_touched()) for _ in range(3)]
+        assert waiting == [(True, "ann"), (False, "stranger"), (False, None)]
+
+
 def test_an_author_touches_those_whose_neighbour_they_have_just_become(folder):
     with Engine(folder) as engine:
         engine.add([Post(user="new", item="q", stars=5)])

@@ -69,7 +69,7 @@ class NeighborTable:
         self._rows = np.zeros(0, _ROW)
         self._touched = np.zeros(0, np.uint8)
         """For each user, the closeness of the closest neighbour who posted since their list was ranked."""
-        self._queue: Iterator[int] = iter(())
+        self._queue = np.zeros(0, np.int64)
         self._statistics = np.zeros(KEPT, STATISTICS)
         self._unsaved: dict[int, bytes] = {}
         self._load_from: bytes | None = b""
@@ -139,11 +139,17 @@ class NeighborTable:
         posted[UNKNOWN] = False
         yield from self._search(posted, self._touched)
         users = np.flatnonzero(self._touched)
-        self._queue = iter(users[(~self._touched[users]).argsort(kind="stable")])
+        self._queue = users[(~self._touched[users]).argsort(kind="stable")]
+
+    @property
+    def closest_posted(self) -> bool:
+        """Whether the next in the queue waits for a post by their closest neighbour."""
+        return bool(len(self._queue) and self._touched[self._queue[0]] == _CLOSEST)
 
     def next_touched(self) -> str | None:
         """Take from the queue the user whose neighbour is the closest."""
-        for number in self._queue:
+        while len(self._queue):
+            number, self._queue = self._queue[0], self._queue[1:]
             if self._touched[number]:
                 self._touched[number] = 0
                 return self._index.user_ids[number]

@@ -80,8 +80,7 @@ class Publisher:
         """Authors who have yet to be looked for among everyone's neighbours."""
         self._has_touched = False
         self._scan = Scan(engine.users_by_activity, engine.user_id, self._erased)
-        self._scan_turns = cycle((True, True, True, False))
-        """While a pass is behind its pace, it has three turns in four."""
+        self._turns = cycle((True, True, True, False))
         self._routine_at = inf
         engine.subscribe(self._on_change)
         service.metrics.oldest_list.set_function(self._scan.age)
@@ -180,7 +179,7 @@ class Publisher:
         batch, started = self._outbox.batch, perf_counter()
         if routine and (not (self._authors or self._wrong) or started > self._routine_at):
             self._routine_at, hurried = inf, self._has_touched or self._scan.behind
-            if self._has_touched and not (self._scan.behind and next(self._scan_turns)):
+            if self._has_touched and not self._is_turn_of_scan():
                 self._has_touched = self._refresh(self._engine.neighbor_table.next_touched, _Why.NEIGHBOR)
             else:
                 self._refresh(self._scan.take, _Why.SCAN)
@@ -202,6 +201,10 @@ class Publisher:
             self._scan.delivered()
         for _ in range(1 if self._authors else _LOOP_TURNS):
             await asyncio.sleep(0)
+
+    def _is_turn_of_scan(self) -> bool:
+        """A pass that is behind its pace has three turns in four, or one while closest neighbours have posted."""
+        return self._scan.behind and next(self._turns) != self._engine.neighbor_table.closest_posted
 
     def _refresh(self, take: Callable[[], str | None], why: _Why) -> bool:
         """One slice of users. Returns whether more may be waiting."""
