@@ -391,6 +391,10 @@ class Engine:
     def has_user(self, user: str) -> bool:
         return self._state.index.has_user(user)
 
+    def is_erasing(self, user: str) -> bool:
+        """Whether the user's deletion is begun and not yet stored."""
+        return self._state.store.unfinished.erases(user)
+
     def history(self, user: str, k: int, offset: int) -> tuple[int, list[PastItem]]:
         """On how many items a user has feedback, and a page of them: the newest first, rejected ones last."""
         return history_of(self._state.index, user, k, offset)

@@ -23,7 +23,7 @@ from streamer.service.tasks import Tasks
 from streamer.service.trainer import Trainer
 from streamer.service.upkeep import keep_rescoring, keep_saving, keep_searchable
 from streamer.steps import Result, Steps, resumable, run_slice
-from streamer.store.facts import DeletionFact, Fact, PostFact, ScorerFact, VoteFact
+from streamer.store.facts import DeletionFact, Fact, ItemFact, PostFact, ScorerFact, VoteFact
 
 _SLICE_RECORDS = 200
 _RECORD_CHARS = 2_000
@@ -35,7 +35,7 @@ def _weight(record: Event | Fact) -> int:
     """As how many usual records it counts. Erasing a user or an item takes a slice."""
     if type(record) is DeletionFact and not record.row:
         return 2 if record.post and record.item else 10 if record.post else _SLICE_RECORDS
-    if type(record) is VoteFact:  # it looks its post up
+    if type(record) in (VoteFact, ItemFact):  # one looks its post up, and the other enters the search index
         return 4
     return 1 + len(getattr(record, "text", None) or "") // _RECORD_CHARS
 

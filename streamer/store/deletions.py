@@ -53,6 +53,9 @@ class Unfinished:
                 del self.deletions[key]
                 batch.delete("meta", [_PREFIX + key])
 
+    def erases(self, user: str) -> bool:
+        return pack((user, "", "")) in self.deletions
+
     def reach(self, fact: Fact) -> bool:
         named = (self.deletions.get(pack(target)) for target in targets(fact))
         return any(deletion and deletion.reaches(fact) for deletion in named)

@@ -121,6 +121,7 @@ class Publisher:
         interactions = change.touched("interactions")
         self._authors.update({fact.user: None for fact in chain(change.touched("posts"), interactions)})
         self._authors.update({fact.to: None for fact in interactions if fact.kind == "block"})
+        self._authors.update({fact.user: None for fact in change.added["deletions"].values() if fact.user})
         self._withdrawn.update(fact.item for fact in change.added["items"].values() if fact.hidden)
         self._withdrawn.update(fact.item for fact in change.added["deletions"].values() if fact.item)
         if self._withdrawn:
@@ -229,6 +230,8 @@ class Publisher:
         method, key, last = self._query.method, user.encode(), partition.last.get(user)
         if not self._engine.has_user(user):
             return (key, None, partition.headers) if partition.last.pop(user, None) else None
+        if self._engine.is_erasing(user):  # not after each step: the stored deletion queues the user again
+            return None
         draft = self._engine.draft(user, self._query)
         self._engine.neighbor_table.put(draft, is_author=why is _Why.AUTHOR)
         self._scan.refreshed(draft.number)
