@@ -1,6 +1,7 @@
 """Says what Numba is compiling, so that the first run after an install is not silent."""
 
 import functools
+import gc
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from time import monotonic
@@ -27,6 +28,7 @@ def _reporting() -> AbstractContextManager[Any]:
 
         def on_end(self, _: Any) -> None:
             self.depth -= 1
+            gc.freeze()  # walking all that Numba keeps, again and again, would add a tenth
             if (now := monotonic()) >= self.due:
                 say(f"{now - self.began:3.0f} s: compiling {self.module}, for the first run only")
                 self.due = now + _EVERY_SECONDS
