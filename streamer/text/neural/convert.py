@@ -42,6 +42,7 @@ def _export(folder: Path, graph: Path, vocabulary: Path) -> None:
     import torch
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+    logging.getLogger("transformers").setLevel(logging.ERROR)  # it takes any large vocabulary for Mistral's
     tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
     tokenizer.backend_tokenizer.save(str(vocabulary))
     network = AutoModelForSequenceClassification.from_pretrained(
