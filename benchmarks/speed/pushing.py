@@ -2,7 +2,7 @@
 
     python -m benchmarks.speed.pushing DATA
 
-It takes about six minutes on an idle machine, with training off. `--size 10000000` has a million users.
+It takes about six minutes on an idle machine, with training off. `--size 10000000 --seconds 0` has a million users.
 """
 
 import argparse
@@ -20,7 +20,7 @@ import numpy as np
 import uvloop
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
-from benchmarks.speed.measuring import megabytes, report, report_times
+from benchmarks.speed.measuring import megabytes, report, report_times, times_of
 from benchmarks.speed.streaming import TICK, as_records, fill, produce_live
 from benchmarks.speed.workload import Workload
 from streamer.engine.pushing.neighbors import KEPT
@@ -32,6 +32,7 @@ from tests.support.topics import Topics
 AGE, LISTS = "streamer_oldest_list_age_seconds", "streamer_lists_total"
 WATCHED, COMPARED = 2_000, 300
 PROBE_EVERY = 20
+PASS_SECONDS = 100
 NEIGHBOR_SECONDS = 30
 """Only the posts of the first seconds are traced to lists, as who is whose neighbour drifts."""
 
@@ -41,16 +42,22 @@ def load(workload, topics, worker, scratch):
     fill(topics, "posts", workload.records())
     topics.produce("items", items.read_bytes().splitlines())
     worker.start()
-    eventually(lambda: worker.status()["posts"] == workload.size, 7200, every=1)
-    assert worker.stop() == 0
+    started = time.perf_counter()
+    eventually(lambda: worker.status()["posts"] == workload.size, 7200, every=0.25)
+    report("A backlog, with titles and no reads", workload.size / (time.perf_counter() - started), "posts/s")
+    report("Peak resident memory", megabytes(worker.process.pid), "MB")
+    for name in "after it", "again":
+        report(f"Stop, {name}", *times_of(lambda _: worker.stop(), [0]), "s")
+        report("Ready after a restart", *times_of(lambda _: worker.start(), [0]), "s")
+    report("Resident memory then", megabytes(worker.process.pid), "MB")
+    report("On disk", worker.status()["bytes_on_disk"] / 1e6, "MB")
 
 
 def first_pass(worker):
-    """Nearly every list is new, as a backlog leaves little time for them."""
-    worker.start()
+    """Nearly every list is new, as a backlog leaves little time for them. A long pass is timed by its start."""
     eventually(lambda: worker.metric(LISTS), 600, every=0.1)
     started, used = time.perf_counter(), worker.metric("process_cpu_seconds_total")
-    eventually(lambda: not worker.metric(AGE), 7200, every=0.5)
+    eventually(lambda: not worker.metric(AGE) or time.perf_counter() > started + PASS_SECONDS, 600, every=0.5)
     seconds, lists = time.perf_counter() - started, worker.metric(LISTS)
     each = (worker.metric("process_cpu_seconds_total") - used) / lists
     report(
@@ -198,7 +205,8 @@ def main():
         try:
             load(workload, topics, worker, scratch)
             first_pass(worker)
-            under_posts(workload, topics, worker, arguments.rate, arguments.seconds)
+            if arguments.seconds:
+                under_posts(workload, topics, worker, arguments.rate, arguments.seconds)
             topic_sizes(broker, topics)
         finally:
             worker.kill()
