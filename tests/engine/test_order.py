@@ -11,6 +11,7 @@ from streamer import Checkin, Deletion, Engine, Interaction, Item, Post, Vote
 from streamer.engine.writes.intake import facts_of
 from streamer.engine.writes.stamps import live_stamps
 from streamer.store.codec import decode, encode, log_key
+from streamer.store.facts import FACT_TYPES
 from tests.support.answers import answers, facts
 
 USERS, ITEMS = ["u", "v", "w", "u/\0"], ["a", "b", "c"]
@@ -95,7 +96,7 @@ def test_a_compacted_log_gives_the_same_state_also_to_a_folder_that_was_away(eve
             garbage = worker._state.store.garbage(b"", 1000)
             log += [(key, None) for key, _ in garbage]
             worker._state.store.forget_garbage(garbage)
-        stored = worker._state.store.counts.total() - worker._state.store.counts["examples"]
+        stored = sum(worker._state.store.counts[table] for table in FACT_TYPES)
     last = {key: offset for offset, (key, _) in enumerate(log)}
     compacted = [(offset, value) for offset, (key, value) in enumerate(log) if value and last[key] == offset]
     assert len(compacted) == stored  # no loser's text is left
