@@ -44,9 +44,8 @@ class LagMonitor:
         async with started(reader(self._broker)) as consumer:
             while True:
                 try:
-                    ends = await asyncio.wait_for(
-                        consumer.end_offsets(list(self._progress())), _TIMEOUT_SECONDS
-                    )
+                    async with asyncio.timeout(_TIMEOUT_SECONDS):
+                        ends = await consumer.end_offsets(list(self._progress()))
                 except (KafkaError, TimeoutError):
                     if answering:
                         log.warning("Kafka does not answer. Reads go on from the state as it is.")

@@ -10,6 +10,8 @@ from streamer.errors import StreamerError
 
 log = logging.getLogger("streamer")
 
+_CLEAN_UP_SECONDS = 3
+
 
 class Tasks:
     """`changed_at` is when the state last changed. A Kafka worker overrides the two properties."""
@@ -34,10 +36,12 @@ class Tasks:
         return True
 
     async def stop(self) -> None:
+        """Cancels again and again, since a library may swallow a cancellation, as `asyncio.wait_for` can."""
         self.ready = False
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        while self._tasks:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.wait(self._tasks, timeout=_CLEAN_UP_SECONDS)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Run `work` until it ends or the service stops. If it raises, the process ends."""
