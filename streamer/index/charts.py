@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.index import content, postings
-from streamer.index.compiling import Row, Rows, entry, hot, inner, int64, leaf
+from streamer.index.compiling import Row, Rows, hot, inner, int64, leaf, long_entry
 from streamer.index.feedback import day_of, is_dated, is_silent, is_verdict, short_day, visits_of
 from streamer.index.liking import BROWSING, liking
 from streamer.index.tables import USER_COUNTS, Tables, mark_stale
@@ -94,7 +94,7 @@ def _set_quorum(tables: Tables) -> None:
                 mark_stale(tables, number)
 
 
-@entry
+@long_entry
 def settle(tables: Tables) -> bool:
     """Re-rank the items that were written to. False if the pool needs room first."""
     pool, id_bytes, totals = tables.pool, tables.item_bytes, tables.totals[0]
