@@ -48,6 +48,7 @@ def load(workload, topics, worker, scratch):
     report("Peak resident memory", megabytes(worker.process.pid), "MB")
     for name in "after it", "again":
         report(f"Stop, {name}", *times_of(lambda _: worker.stop(), [0]), "s")
+        assert worker.process.returncode == 0
         report("Ready after a restart", *times_of(lambda _: worker.start(), [0]), "s")
     report("Resident memory then", megabytes(worker.process.pid), "MB")
     report("On disk", worker.status()["bytes_on_disk"] / 1e6, "MB")
